@@ -1,0 +1,17 @@
+"""Late imports of optional dependencies."""
+
+import importlib
+from typing import Any
+
+
+def require(module: str, extra: str) -> Any:
+    """Import `module`, or raise an ImportError that holds its install command."""
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        package = module.split(".")[0].replace("_", "-")
+        # The bare package is the only way for a Hub copy, which has no checkout.
+        raise ImportError(
+            f"This feature needs {package}, which could not be imported ({error}). Run "
+            f'`pip install ".[{extra}]"` in a checkout of MeaningBERT, or `pip install {package}`.'
+        ) from error
