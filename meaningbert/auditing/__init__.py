@@ -1,0 +1,1 @@
+"""Measures a scorer against human labels and sanity checks."""

@@ -1,0 +1,78 @@
+"""The audit's statistics, as pure functions of scores and labels."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..core.extras import require
+
+
+def agreement(
+    scores: np.ndarray, ratings: np.ndarray, sources: Sequence[str], resamples: int, seed: int
+) -> dict[str, Any]:
+    """Correlations and RMSE with 95 % intervals. Rewrites of one source are resampled together."""
+    _, source_of = np.unique(sources, return_inverse=True)
+    count, rng = source_of.max() + 1, np.random.default_rng(seed)
+    draws = []
+    for _ in range(resamples):
+        copies = np.bincount(rng.integers(count, size=count), minlength=count)[source_of]
+        draws.append(_agreement(np.repeat(scores, copies), np.repeat(ratings, copies)))
+    figures: dict[str, Any] = {"pairs": len(scores), "sources": int(count)}
+    for name, value in _agreement(scores, ratings).items():
+        values = [draw[name] for draw in draws if draw[name] is not None]
+        usable = values and count > 1
+        low, high = np.percentile(np.array(values), [2.5, 97.5]).tolist() if usable else (None, None)
+        figures[name] = {"value": value, "low": low, "high": high}
+    return figures
+
+
+def separation(
+    scores: np.ndarray, labels: Sequence[str], keeps: Sequence[bool | None]
+) -> dict[str, Any]:
+    """Each class's mean, and the chance that a keeping pair outscores a reversing one."""
+    kept, flipped = (scores[[k is wanted for k in keeps]] for wanted in (True, False))
+    auc = None
+    if len(kept) and len(flipped):
+        ranks = require("scipy.stats", "audit").rankdata(np.concatenate([kept, flipped]))
+        auc = float((ranks[: len(kept)].mean() - (len(kept) + 1) / 2) / len(flipped))
+    classes = {}
+    for label, verdict in sorted(dict(zip(labels, keeps, strict=True)).items()):
+        chosen = scores[[other == label for other in labels]]
+        classes[label] = {"pairs": len(chosen), "mean": float(chosen.mean()), "keeps": verdict}
+    return {"auc": auc, "labels": classes}
+
+
+def control(scores: np.ndarray, high: bool) -> dict[str, Any] | None:
+    """The percentage of rounded scores within 5 to 1 points of the right end of the scale."""
+    if not len(scores):
+        return None
+    rounded = np.round(scores)
+    if high:
+        shares = {"at_least": {str(t): _percent(rounded >= t) for t in range(95, 100)}}
+    else:
+        shares = {"at_most": {str(t): _percent(rounded <= t) for t in range(5, 0, -1)}}
+    return {"pairs": len(scores), "mean": float(scores.mean()), **shares}
+
+
+def symmetry(forward: np.ndarray, backward: np.ndarray) -> dict[str, Any]:
+    gaps = np.abs(forward - backward)
+    return {
+        "pairs": len(gaps),
+        "mean": float(gaps.mean()),
+        "median": float(np.median(gaps)),
+        "max": float(gaps.max()),
+        "above_10": _percent(gaps > 10),
+    }
+
+
+def _agreement(scores: np.ndarray, ratings: np.ndarray) -> dict[str, float | None]:
+    stats = require("scipy.stats", "audit")
+    varies = np.ptp(scores) > 0 and np.ptp(ratings) > 0
+    tests = {"pearson": stats.pearsonr, "spearman": stats.spearmanr, "kendall": stats.kendalltau}
+    figures = {name: float(f(scores, ratings)[0]) if varies else None for name, f in tests.items()}
+    return {**figures, "rmse": float(np.sqrt(np.mean((scores - ratings) ** 2)))}
+
+
+def _percent(flags: np.ndarray) -> float:
+    return float(100 * flags.mean())

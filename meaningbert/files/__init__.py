@@ -1,0 +1,1 @@
+"""The one reader, and the writers, for the files that users have."""

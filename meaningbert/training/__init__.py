@@ -1,0 +1,1 @@
+"""Trains a checkpoint. Needs the `train` extra."""

@@ -1,0 +1,126 @@
+"""Prepares a backbone for training, and saves the result."""
+
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors.torch import save_file
+
+from ..core.checkpoints import locate_named, name_of
+from ..core.extras import require
+from ..core.model_files import ADAPTER_FILE, ModelFiles, locate
+from ..core.pretrained import (
+    FORMAT_VERSION,
+    load_config,
+    load_model,
+    load_tokenizer,
+    quiet_transformers,
+)
+from ..core.weights import Weights
+from ..files.tables import PathLike
+from .settings import Settings
+
+LORA_SCALE = 2
+# An NLI model's margin for entailment spans about -8 to 8, and the head's logit 0 to 1.
+_NLI_MARGIN_TO_LOGIT = 0.06
+
+
+def build_model(backbone: ModelFiles, settings: Settings) -> Any:
+    original, config = load_config(backbone.folder), load_config(backbone.folder)
+    if hasattr(config, "meaningbert_adapter"):
+        raise ValueError(f"{backbone.name} is an adapter. Run `meaningbert merge` on it first.")
+    config.id2label, config.label2id = {0: "meaning"}, {"meaning": 0}
+    config.problem_type = "regression"
+    config.meaningbert_format = FORMAT_VERSION
+    config.meaningbert_output_head = "clamped"
+    config.meaningbert_max_length = settings.max_length
+    config.meaningbert_pair_order = "canonical" if settings.canonical_order else "given"
+    model, untrained = load_model(
+        "AutoModelForSequenceClassification",
+        backbone.folder,
+        torch.float32,
+        config=config,
+        ignore_mismatched_sizes=True,
+    )
+    linears = {n: m for n, m in model.named_modules() if isinstance(m, torch.nn.Linear)}
+    head = [name for name, module in linears.items() if module.out_features == 1][-1]
+    if f"{head}.weight" in untrained:
+        _start_head(linears[head], head, backbone, original)
+    if not settings.lora_rank:
+        return model
+    # The backbone cannot supply these at load time, so the adapter holds them whole.
+    whole = sorted({head, *(name.rpartition(".")[0] for name in untrained)})
+    peft = require("peft", "train")
+    lora = peft.LoraConfig(
+        r=settings.lora_rank,
+        lora_alpha=LORA_SCALE * settings.lora_rank,
+        target_modules=[name for name in linears if name not in whole],
+        modules_to_save=whole,
+    )
+    return peft.get_peft_model(model, lora)
+
+
+def save_model(model: Any, tokenizer: Any, backbone: ModelFiles, folder: Path) -> None:
+    if not hasattr(model, "peft_config"):
+        _save_plain(model, tokenizer, folder)
+        return
+    state = require("peft", "train").get_peft_model_state_dict(model, save_embedding_layers=False)
+    tensors = {}
+    for key, tensor in state.items():
+        name = key.removeprefix("base_model.model.")
+        for part in ("lora_A", "lora_B"):
+            if name.endswith(f".{part}.weight"):
+                # Half precision halves the file. The audit is run on what was saved.
+                name, tensor = name.replace(f".{part}.weight", f".weight.{part}"), tensor.half()
+        tensors[name] = tensor.cpu().contiguous()
+    config = model.config
+    if backbone.commit:
+        origin = {"backbone": backbone.repository, "revision": backbone.commit}
+    else:
+        origin = {"backbone": str(backbone.folder.resolve()), "sha256": backbone.identity()["sha256"]}
+    config.meaningbert_adapter = {**origin, "scale": LORA_SCALE}
+    config.save_pretrained(folder)
+    save_file(tensors, folder / ADAPTER_FILE)
+
+
+def merge(checkpoint: str, output: PathLike) -> None:
+    """Write an adapter and its backbone as one plain transformers checkpoint."""
+    target = Path(output)
+    if target.exists() and (target.is_file() or any(target.iterdir())):
+        raise ValueError(f"{target} already exists. Choose a new folder.")
+    name = name_of(checkpoint, None)
+    files = locate_named(name, None) if name else locate(checkpoint)
+    config = load_config(files.folder)
+    if not hasattr(config, "meaningbert_adapter"):
+        raise ValueError(f"{checkpoint} is already a plain checkpoint. Use it as it is.")
+    weights = Weights(files, config)
+    model = weights.transformers_model(torch.float32)
+    del model.config.meaningbert_adapter
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+        staged = Path(scratch, "merged")
+        _save_plain(model, load_tokenizer(weights.folder), staged)
+        for document in files.folder.glob("*.md"):
+            shutil.copy(document, staged)
+        staged.replace(target)
+
+
+def _save_plain(model: Any, tokenizer: Any, folder: Path) -> None:
+    with quiet_transformers():
+        model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+
+
+@torch.no_grad()
+def _start_head(head: torch.nn.Linear, name: str, backbone: ModelFiles, original: Any) -> None:
+    """Start mid-scale and, on an NLI backbone, from its margin for entailment."""
+    labels = [str(original.id2label[n]).lower() for n in range(original.num_labels)]
+    if "entailment" in labels:
+        mix = torch.full((1, len(labels)), -1 / (len(labels) - 1))
+        mix[0, labels.index("entailment")] = 1
+        rows = Weights(backbone, original)[f"{name}.weight"].float()
+        head.weight.copy_(_NLI_MARGIN_TO_LOGIT * mix @ rows)
+    if head.bias is not None:
+        head.bias.fill_(0.5)

@@ -1,0 +1,137 @@
+"""A training run, from files to a finished checkpoint folder."""
+
+import dataclasses
+import hashlib
+import json
+import os
+import shutil
+import sys
+import warnings
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..auditing.report import audit_sets
+from ..core.extras import require
+from ..core.meaning_scorer import MeaningBERTScorer
+from ..core.model_files import locate
+from ..core.pretrained import load_tokenizer, quiet_transformers
+from ..core.tokens import PairTokenizer
+from ..files.atomic import exclusive, replacing
+from ..files.labelled import Labelling
+from ..files.pairs import unused_name
+from ..files.tables import PathLike
+from .card import model_card
+from .examples import dev_examples, is_usable, training_examples
+from .model import build_model, save_model
+from .settings import Settings
+from .splits import Sets, split_by_source
+
+WORK_FOLDER = "unfinished"
+RESUME_FORMAT = 1
+
+
+def train(
+    files: PathLike | Sequence[PathLike],
+    output: PathLike,
+    *,
+    reference_column: str | None = None,
+    prediction_column: str | None = None,
+    rating_column: str | None = None,
+    scale: tuple[float, float] | None = None,
+    keep: Collection[str] | None = None,
+    reverse: Collection[str] | None = None,
+    **options: Any,
+) -> dict[str, Any]:
+    """Train a checkpoint into the folder `output`, and return its audit.
+
+    `options` are those of `meaningbert train`, listed in docs/training.md. After an interruption,
+    the same call resumes.
+    """
+    if "backbone" in options:
+        options["backbone"] = os.fspath(options["backbone"])
+    settings = Settings(**options)
+    for module in ("peft", "accelerate", "scipy"):
+        require(module, "train")
+    folder, work = Path(output), Path(output, WORK_FOLDER)
+    if folder.exists() and not work.is_dir() and (folder.is_file() or any(folder.iterdir())):
+        raise ValueError(f"{folder} already exists and will not be overwritten. Choose a new folder.")
+    labelling = Labelling(reference_column, prediction_column, rating_column, scale, keep, reverse)
+    paths = [files] if isinstance(files, str | os.PathLike) else files
+    splits = split_by_source(_read(paths, labelling), settings.seed)
+    train_set = training_examples(splits["train"], settings)
+    dev_set = dev_examples(splits["dev"], settings)
+    backbone = locate(settings.backbone, revision=settings.backbone_revision or None)
+    require("transformers", "train").set_seed(settings.seed)
+    model, tokenizer = build_model(backbone, settings), load_tokenizer(backbone.folder)
+    pair_tokenizer = PairTokenizer(tokenizer, model.config, settings.max_length, 0)
+    run = {
+        "settings": dataclasses.asdict(settings),
+        "backbone": backbone.identity(),
+        "data": hashlib.sha256(json.dumps([train_set, dev_set]).encode()).hexdigest(),
+    }
+    from .fitting import fit
+
+    work.mkdir(parents=True, exist_ok=True)
+    with exclusive(work / "run.json"):
+        _start_or_resume(work, run)
+        print(f"Training on {len(train_set)} pairs, choosing on {len(dev_set)}.", file=sys.stderr)
+        with quiet_transformers():
+            fit(model, pair_tokenizer, train_set, dev_set, settings, work)
+        staged = work / folder.resolve().name
+        save_model(model, tokenizer, backbone, staged)
+        split = "test" if splits["test"] else "dev"
+        scorer = MeaningBERTScorer(staged, device="cpu" if settings.cpu else None)
+        report = {**audit_sets(splits[split], scorer, {}, seed=settings.seed), "split": split}
+        del scorer  # it maps the staged weights, which Windows would then refuse to move
+        (staged / "audit.json").write_text(json.dumps(report, indent=2), encoding="utf-8")
+        (staged / "README.md").write_text(model_card(settings, splits, report), encoding="utf-8")
+        # The config moves last: without it, nothing loads a half-moved folder.
+        for path in sorted(staged.iterdir(), key=lambda path: path.name == "config.json"):
+            path.replace(folder / path.name)
+    shutil.rmtree(work)
+    return report
+
+
+def _read(paths: Sequence[PathLike], labelling: Labelling) -> Sets:
+    sets: Sets = {}
+    for path in paths:
+        pairs, notes = labelling.read(path)
+        print(*notes, sep="\n", file=sys.stderr)
+        usable = [pair for pair in pairs if is_usable(pair)]
+        if not usable:
+            raise ValueError(
+                f"{os.fspath(path)} has no pair to train on. Name its ratings with "
+                "--rating-column, or its classes with --keep and --reverse."
+            )
+        if len(usable) < len(pairs):
+            first = next(pair for pair in pairs if not is_usable(pair))
+            warnings.warn(
+                f"Left out {len(pairs) - len(usable)} pairs with an empty text, no weight or a "
+                f"label that neither keeps nor reverses, such as {first.where}.",
+                stacklevel=3,
+            )
+        sets[unused_name(Path(path).name, list(sets))] = usable
+    if len({(p.rating, p.keeps, p.bounds) for pairs in sets.values() for p in pairs}) < 2:
+        raise ValueError(
+            "Every pair has the same label, which can only teach constant predictions. "
+            "Pass files with varied labels."
+        )
+    return sets
+
+
+def _start_or_resume(work: Path, run: dict[str, Any]) -> None:
+    record = work / "run.json"
+    if any(work.glob("checkpoint-*")):
+        earlier = json.loads(record.read_text(encoding="utf-8"))
+        if earlier["format"] > RESUME_FORMAT:
+            raise ValueError(f"{work} was written by a later MeaningBERT. Upgrade to resume it.")
+        # Settings added since then keep their defaults.
+        earlier["settings"] = dataclasses.asdict(Settings(**earlier["settings"]))
+        if changed := [key for key in run if earlier[key] != run[key]]:
+            raise ValueError(
+                f"{work.parent} holds an unfinished run with other {changed[0]} (see {record}). "
+                "Repeat that command to resume it, or choose a new folder."
+            )
+    with replacing(record) as path:
+        path.write_text(json.dumps({"format": RESUME_FORMAT, **run}, indent=2), encoding="utf-8")

@@ -1,0 +1,43 @@
+"""The options of a training run."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+FULL_LEARNING_RATE = 2e-5
+LORA_LEARNING_RATE = 3e-4
+
+
+def _option(default: Any, description: str) -> Any:
+    return field(default=default, metadata={"help": description})
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The command line makes one flag of each field."""
+
+    backbone: str = _option(
+        "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", "the encoder: a Hub id or a folder"
+    )
+    backbone_revision: str = _option("", "the backbone's Hub branch, tag or commit")
+    lora_rank: int = _option(8, "the adapter's rank; 0 trains every weight")
+    canonical_order: bool = _option(False, "put the shorter text first, for exact symmetry")
+    epochs: float = _option(2.0, "passes over the training pairs")
+    batch_size: int = _option(16, "pairs in one step")
+    learning_rate: float = _option(0.0, "peak rate; 0 means 3e-4 for LoRA and 2e-5 in full")
+    max_length: int = _option(256, "token limit, kept in the checkpoint")
+    controls: float = _option(0.1, "pairs of each control kind to add, for each labelled pair")
+    paragraphs: float = _option(0.0, "paragraphs to join from rated pairs, for each rated pair")
+    seed: int = _option(0, "seed for splits, controls, weights and order")
+    cpu: bool = _option(False, "train on the CPU even if there is a GPU")
+
+    def __post_init__(self) -> None:
+        for name in ("epochs", "batch_size", "max_length"):
+            if not getattr(self, name) > 0:
+                raise ValueError(f"{name} must be above 0, got {getattr(self, name)}.")
+        for name in ("lora_rank", "learning_rate", "controls", "paragraphs", "seed"):
+            if not getattr(self, name) >= 0:
+                raise ValueError(f"{name} must be 0 or more, got {getattr(self, name)}.")
+
+    @property
+    def peak_learning_rate(self) -> float:
+        return self.learning_rate or (LORA_LEARNING_RATE if self.lora_rank else FULL_LEARNING_RATE)
