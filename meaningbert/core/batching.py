@@ -1,7 +1,6 @@
 """Runs a model over many inputs: each distinct one once, in batches of similar length."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -14,12 +13,11 @@ from .tokens import Tokens
 Input = TypeVar("Input", bound=Hashable)
 Forward = Callable[[list[Tokens]], torch.Tensor]
 
-CPU_BATCH_TOKENS = 1024
+CPU_BATCH_TOKENS = 768
 GPU_BATCH_TOKENS = 32768
 # Tokenising a chunk at a time keeps memory flat however many inputs there are.
 CHUNK_CHARACTERS = 600_000
 QUIET_SECONDS = 3
-MAX_WORKERS = 4
 
 
 class Outputs(NamedTuple):
@@ -82,15 +80,14 @@ def to_device(array: np.ndarray, device: torch.device) -> torch.Tensor:
 class _Batcher:
     def __init__(self, forward: Forward, runtime: Runtime) -> None:
         self._forward, self._runtime = forward, runtime
-        self._on_cpu = runtime.device.type == "cpu"
         self._budget = GPU_BATCH_TOKENS if runtime.device.type == "cuda" else CPU_BATCH_TOKENS
 
     def run(self, sequences: list[Tokens], bar: Any, steps: int) -> torch.Tensor:
         order = np.argsort([-len(tokens.ids) for tokens in sequences], kind="stable")
         outputs, done, start = [], 0, bar.n
-        for output in self._map(list(self._batches([sequences[row] for row in order]))):
-            outputs.append(output)
-            done += len(output)
+        for batch in self._batches([sequences[row] for row in order]):
+            outputs.append(self._run_batch(batch))
+            done += len(batch)
             bar.update(start + steps * done // len(sequences) - bar.n)
         return torch.cat(outputs)[to_device(np.argsort(order), self._runtime.device)]
 
@@ -102,39 +99,16 @@ class _Batcher:
             yield longest_first[start : start + size]
             start += size
 
-    def _map(self, batches: list[list[Tokens]]) -> Iterator[torch.Tensor]:
-        """On a CPU, cores do better on a batch each than on shares of one matrix product."""
-        threads = torch.get_num_threads()
-        workers = max(n for n in range(1, MAX_WORKERS + 1) if threads % n == 0)
-        # The last few batches get every core, so that none sits idle at the end.
-        shared = max(0, len(batches) - workers) // workers * workers
-        if not self._on_cpu or workers == 1:
-            shared = 0
-        if shared:
-            pool = ThreadPoolExecutor(workers, "score", _use_threads, (threads // workers,))
-            try:
-                yield from pool.map(self._run_batch, batches[:shared])
-            finally:
-                pool.shutdown(cancel_futures=True)
-                torch.set_num_threads(threads)
-        yield from map(self._run_batch, batches[shared:])
-
     def _run_batch(self, batch: list[Tokens]) -> torch.Tensor:
-        size = len(batch) * len(batch[0].ids)
-        if size <= self._budget or len(batch) == 1:
-            try:
-                with torch.inference_mode():
-                    return self._forward(batch)
-            except torch.cuda.OutOfMemoryError:
-                if len(batch) == 1:
-                    raise
-                self._budget = size // 2
+        try:
+            with torch.inference_mode():
+                return self._forward(batch)
+        except torch.cuda.OutOfMemoryError:
+            if len(batch) == 1:
+                raise
+        # Retried outside the handler, whose traceback holds the failed batch's memory.
+        self._budget = len(batch) * len(batch[0].ids) // 2
         return torch.cat([self._run_batch(smaller) for smaller in self._batches(batch)])
-
-
-def _use_threads(count: int) -> None:
-    torch.get_num_threads()  # a thread's first call sets it up, and would undo the next line
-    torch.set_num_threads(count)
 
 
 def _characters(item: Any) -> int:

@@ -13,10 +13,11 @@ from torch.nn import functional
 
 from .attention import Block, Positions, attend, attention_scale, position_rows
 from .batching import to_device
+from .linear import Linear
 from .tokens import Tokens
 from .weights import Weights
 
-Affine = tuple[torch.Tensor, torch.Tensor]
+Norm = tuple[torch.Tensor, torch.Tensor]
 
 # For each setting that changes the computation: its default, and the values implemented here.
 _COMMON_SETTINGS: dict[str, tuple[Any, list[Any]]] = {
@@ -55,13 +56,13 @@ def covers(config: Any) -> bool:
 
 
 class _Layer(NamedTuple):
-    qkv: Affine
+    qkv: Linear
     positions: Positions | None
-    attention_output: Affine
-    attention_norm: Affine
-    expand: Affine
-    contract: Affine
-    output_norm: Affine
+    attention_output: Linear
+    attention_norm: Norm
+    expand: Linear
+    contract: Linear
+    output_norm: Norm
 
 
 class LeanEngine:
@@ -89,26 +90,25 @@ class LeanEngine:
             for number in range(config.num_hidden_layers)
         ]
         self._pooler = self._read_linear("pooler.dense" if self._deberta else "bert.pooler.dense")
-        self._classifier = self._read_linear("classifier")
+        # Half precision has too few digits for a score.
+        self._classifier = self._read_linear("classifier", dtype=torch.float32)
 
     def __call__(self, batch: list[Tokens]) -> torch.Tensor:
         hidden, blocks, first_tokens = self._embed(batch)
         heads = self._config.num_attention_heads
         for layer in self._layers:
-            qkv = _linear(hidden, layer.qkv).unflatten(1, (3, heads, -1))
+            qkv = layer.qkv(hidden).unflatten(1, (3, heads, -1))
             attended = attend(qkv, blocks, layer.positions)
             if layer is self._layers[-1]:  # the classifier reads only each first token
                 hidden, attended = hidden[first_tokens], attended[first_tokens]
-            hidden = _linear(attended, layer.attention_output).add_(hidden)
+            hidden = layer.attention_output(attended).add_(hidden)
             hidden = self._normalize(hidden, layer.attention_norm)
-            expanded = functional.gelu(_linear(hidden, layer.expand))
-            hidden = _linear(expanded, layer.contract).add_(hidden)
+            expanded = functional.gelu(layer.expand(hidden))
+            hidden = layer.contract(expanded).add_(hidden)
             hidden = self._normalize(hidden, layer.output_norm)
-        pooled = _linear(hidden, self._pooler)
+        pooled = self._pooler(hidden)
         pooled = functional.gelu(pooled) if self._deberta else pooled.tanh()
-        # Half precision has too few digits for a score.
-        weight, bias = self._classifier
-        return _linear(pooled.float(), (weight.float(), bias.float()))
+        return self._classifier(pooled.float())
 
     def _embed(self, batch: list[Tokens]) -> tuple[torch.Tensor, list[Block], torch.Tensor]:
         """A CPU packs sequences with no padding. A GPU pads them, to launch fewer kernels."""
@@ -136,7 +136,7 @@ class LeanEngine:
         hidden = self._normalize(hidden, self._embedding_norm)
         return hidden, blocks, to_device(starts, self._device)
 
-    def _normalize(self, hidden: torch.Tensor, norm: Affine) -> torch.Tensor:
+    def _normalize(self, hidden: torch.Tensor, norm: Norm) -> torch.Tensor:
         return functional.layer_norm(hidden, hidden.shape[-1:], *norm, self._config.layer_norm_eps)
 
     def _read_relative_embeddings(self, max_length: int) -> tuple[torch.Tensor, torch.Tensor]:
@@ -149,16 +149,14 @@ class LeanEngine:
     def _read_layer(self, name: str, relative: tuple[torch.Tensor, torch.Tensor] | None) -> _Layer:
         suffix = "_proj" if self._deberta else ""
         projections = (f"{name}.attention.self.{p}{suffix}" for p in ("query", "key", "value"))
-        weight, bias = qkv = self._read_linear(*projections)
+        qkv = self._read_linear(*projections)
         positions = None
         if relative is not None:
             # These depend on the weights alone, yet transformers projects them on every call.
             table, rows = relative
-            end = 2 * self._config.hidden_size
-            projected = _linear(table, (weight[:, :end], bias[:end]))
-            projected = projected.unflatten(1, (2, self._config.num_attention_heads, -1))
+            projected = qkv(table).unflatten(1, (3, self._config.num_attention_heads, -1))
             projected *= attention_scale(projected.shape[-1], relative=True)
-            queries, keys = projected.permute(1, 2, 0, 3)
+            queries, keys, _ = projected.permute(1, 2, 0, 3)
             positions = Positions(queries.index_select(1, rows), keys.index_select(1, rows.flip(0)))
         return _Layer(
             qkv,
@@ -170,19 +168,16 @@ class LeanEngine:
             self._read_norm(f"{name}.output.LayerNorm"),
         )
 
-    def _read_linear(self, *names: str) -> Affine:
-        """Join layers into one, stored as (inputs, outputs): faster for a few rows on a CPU."""
+    def _read_linear(self, *names: str, dtype: torch.dtype | None = None) -> Linear:
+        """Several names are joined into one wider layer."""
         weight = torch.cat([self._weights[f"{name}.weight"] for name in names])
         bias = torch.cat([self._weights[f"{name}.bias"] for name in names])
-        return weight.to(self._device, self._dtype).T.contiguous(), self._place(bias)
+        dtype = dtype or self._dtype
+        return Linear(weight.to(self._device, dtype), bias.to(self._device, dtype))
 
-    def _read_norm(self, name: str) -> Affine:
+    def _read_norm(self, name: str) -> Norm:
         weight, bias = self._weights[f"{name}.weight"], self._weights[f"{name}.bias"]
         return self._place(weight), self._place(bias)
 
     def _place(self, tensor: torch.Tensor) -> torch.Tensor:
         return tensor.to(self._device, self._dtype, copy=True)
-
-
-def _linear(inputs: torch.Tensor, layer: Affine) -> torch.Tensor:
-    return torch.addmm(layer[1], inputs, layer[0])

@@ -18,6 +18,7 @@ class PairScorer(ABC):
     _arguments: tuple[tuple[Any, ...], dict[str, Any]]
     _result_type: ClassVar[type[Result]] = Result
     _blank_values: ClassVar[tuple[float, ...]] = (0.0,)
+    _best_score: ClassVar[int] = 100
 
     def __new__(cls, *args: Any, **options: Any) -> Any:
         scorer = super().__new__(cls)

@@ -12,7 +12,7 @@ import torch
 DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
 ENGINES = ("auto", "transformers")
 
-# Precision and thread counts are settings of the process, so one model runs at a time.
+# Matrix precision is a setting of the whole process, so one model runs at a time.
 _RUNNING = threading.RLock()
 
 

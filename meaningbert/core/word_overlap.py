@@ -9,7 +9,7 @@ _STEM_LETTERS = 5
 # A word in more sentences than this proposes no match, which keeps the search linear.
 _MOST_SENTENCES = 24
 _FUNCTION_WORD_WEIGHT = 0.2
-_FUNCTION_WORDS = frozenset(
+FUNCTION_WORDS = frozenset(
     re.findall(
         r"\w+",
         "a also an and are as at be been but by can could did do does for from had has have he her "
@@ -29,7 +29,7 @@ class WordOverlap:
         frequency = Counter(word for side in self._words for words in side for word in words)
         # The constant keeps weights alike in a paragraph and in a book.
         self._weights = {
-            word: math.log(1 + 16 / count) * (_FUNCTION_WORD_WEIGHT if word in _FUNCTION_WORDS else 1)
+            word: math.log(1 + 16 / count) * (_FUNCTION_WORD_WEIGHT if word in FUNCTION_WORDS else 1)
             for word, count in frequency.items()
         }
         self._norms = [[math.sqrt(self._mass(words)) for words in side] for side in self._words]
@@ -73,7 +73,7 @@ class WordOverlap:
 def _stems(sentence: str) -> frozenset[str]:
     words = re.findall(r"\w+", sentence.casefold())
     return frozenset(
-        word if word in _FUNCTION_WORDS or word.isdigit() else _stem(word) for word in words
+        word if word in FUNCTION_WORDS or word.isdigit() else _stem(word) for word in words
     )
 
 

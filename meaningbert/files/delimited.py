@@ -88,7 +88,7 @@ class DelimitedFile:
                     elif not _QUOTED_FIELD.fullmatch(cell):
                         return False  # no quoting writer leaves a quote mark like this
                     else:
-                        certain |= line == self._header[0] or '""' in cell
+                        certain |= line == self._header[0] or '""' in cell or "\r" in cell
                         quoted_commas += "," in cell
         # Excel quotes every cell with a comma, even between tabs.
         return certain or self._delimiter != "\t" or (quoted_commas > 1 and not bare_commas)

@@ -55,7 +55,7 @@ def open_pairs(
 
 def join_pairs(
     references: Sequence[PathLike | Table],
-    predictions: PathLike,
+    predictions: PathLike | Table,
     reference_column: str | None = None,
     prediction_column: str | None = None,
     id_column: str | None = None,

@@ -72,10 +72,10 @@ def fit(
         compute_loss_func=_loss,
         compute_metrics=_dev_figures,
         preprocess_logits_for_metrics=lambda out, _: out[0] if isinstance(out, tuple) else out,
-        callbacks=[_Progress()],
     )
     trainer.remove_callback(PrinterCallback)
     trainer.remove_callback(ProgressCallback)
+    trainer.add_callback(_Progress())
     saved = [path.parent for path in work.glob(f"checkpoint-*/{_SAVED_WHOLE}")]
     latest = max(saved, key=lambda path: int(path.name.split("-")[1]), default=None)
     if latest:

@@ -1,5 +1,6 @@
 """Prepares a backbone for training, and saves the result."""
 
+import math
 import shutil
 import tempfile
 from pathlib import Path
@@ -48,15 +49,19 @@ def build_model(backbone: ModelFiles, settings: Settings) -> Any:
     head = [name for name, module in linears.items() if module.out_features == 1][-1]
     if f"{head}.weight" in untrained:
         _start_head(linears[head], head, backbone, original)
+    for module in model.modules() if settings.no_dropout else ():
+        if isinstance(module, torch.nn.Dropout):
+            module.p = 0.0
     if not settings.lora_rank:
         return model
     # The backbone cannot supply these at load time, so the adapter holds them whole.
     whole = sorted({head, *(name.rpartition(".")[0] for name in untrained)})
+    lowest = config.num_hidden_layers - settings.lora_layers if settings.lora_layers else 0
     peft = require("peft", "train")
     lora = peft.LoraConfig(
         r=settings.lora_rank,
         lora_alpha=LORA_SCALE * settings.lora_rank,
-        target_modules=[name for name in linears if name not in whole],
+        target_modules=[n for n in linears if n not in whole and _layer_number(n) >= lowest],
         modules_to_save=whole,
     )
     return peft.get_peft_model(model, lora)
@@ -105,6 +110,11 @@ def merge(checkpoint: str, output: PathLike) -> None:
         for document in files.folder.glob("*.md"):
             shutil.copy(document, staged)
         staged.replace(target)
+
+
+def _layer_number(name: str) -> float:
+    """Modules outside the numbered layers, such as a pooler, sit on top."""
+    return next((int(part) for part in name.split(".") if part.isdigit()), math.inf)
 
 
 def _save_plain(model: Any, tokenizer: Any, folder: Path) -> None:

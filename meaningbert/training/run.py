@@ -88,6 +88,7 @@ def train(
         (staged / "README.md").write_text(model_card(settings, splits, report), encoding="utf-8")
         # The config moves last: without it, nothing loads a half-moved folder.
         for path in sorted(staged.iterdir(), key=lambda path: path.name == "config.json"):
+            shutil.copymode(work / "run.json", path)  # safetensors writes for its owner alone
             path.replace(folder / path.name)
     shutil.rmtree(work)
     return report

@@ -20,6 +20,8 @@ class Settings:
     )
     backbone_revision: str = _option("", "the backbone's Hub branch, tag or commit")
     lora_rank: int = _option(8, "the adapter's rank; 0 trains every weight")
+    lora_layers: int = _option(0, "adapt only this many top layers, which is faster; 0 means all")
+    no_dropout: bool = _option(False, "turn the backbone's dropout off")
     canonical_order: bool = _option(False, "put the shorter text first, for exact symmetry")
     epochs: float = _option(2.0, "passes over the training pairs")
     batch_size: int = _option(16, "pairs in one step")
@@ -34,7 +36,7 @@ class Settings:
         for name in ("epochs", "batch_size", "max_length"):
             if not getattr(self, name) > 0:
                 raise ValueError(f"{name} must be above 0, got {getattr(self, name)}.")
-        for name in ("lora_rank", "learning_rate", "controls", "paragraphs", "seed"):
+        for name in ("lora_rank", "lora_layers", "learning_rate", "controls", "paragraphs", "seed"):
             if not getattr(self, name) >= 0:
                 raise ValueError(f"{name} must be 0 or more, got {getattr(self, name)}.")
 

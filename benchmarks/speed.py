@@ -1,0 +1,111 @@
+"""Times the metric against its peers, interleaved in one run. FOLDER comes from stand_ins.py.
+
+    python benchmarks/speed.py FOLDER csmd_test.tsv --pairs 96 --rounds 3
+"""
+
+import argparse
+import json
+import statistics
+import time
+import warnings
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import contenders
+import numpy as np
+import torch
+from contenders import Pair, Score
+
+from meaningbert.presenting import markdown_table
+
+PEERS = {
+    "stock": contenders.stock_loop,
+    "crossencoder": contenders.cross_encoder,
+    "onnx": contenders.onnx_runtime,
+}
+
+
+def bare_product_rate(hidden: int) -> float:
+    """GFLOP/s on one layer's four products: the best of torch and NumPy, at two batch sizes."""
+    shapes = [(hidden, 3 * hidden), (hidden, hidden), (hidden, 4 * hidden), (4 * hidden, hidden)]
+    rates = []
+    for rows in (1024, 2048):
+        tensors = [(torch.randn(rows, inner), torch.randn(inner, outer)) for inner, outer in shapes]
+        operands: list[Any] = [tensors, [(a.numpy(), b.numpy()) for a, b in tensors]]
+        for products in operands:
+            # A second each, since a shorter burst would measure the machine's noise.
+            start, done = time.perf_counter(), 0
+            while (elapsed := time.perf_counter() - start) < 1:
+                done += sum(2 * (a @ b).shape[0] * b.shape[0] * b.shape[1] for a, b in products)
+            rates.append(done / elapsed / 1e9)
+    return max(rates)
+
+
+def line_up(args: argparse.Namespace) -> dict[str, tuple[Score, list[Pair], str]]:
+    """Each contender's function, its pairs, and the contender that it is measured against."""
+    pairs = contenders.read_pairs(args.file, args.pairs)
+    ours = contenders.metric(args.folder, args.device)
+    field = {"metric": (ours, pairs, "metric")}
+    for name in args.peers:
+        field[name] = PEERS[name](args.folder, args.device), pairs, "metric"
+    for dtype in args.dtypes:
+        field[dtype] = contenders.metric(args.folder, args.device, dtype), pairs, "metric"
+    if args.singles:
+        few = contenders.read_pairs(args.file, args.singles)
+        for name in ("metric", "stock"):
+            singly = contenders.one_at_a_time(field[name][0])
+            field[f"{name}, one a call"] = singly, few, "metric, one a call"
+    return field
+
+
+def spread(values: list[float], show: Callable[[float], str] = "{:.2f}".format) -> str:
+    return f"{show(statistics.median(values))} ({show(min(values))} to {show(max(values))})"
+
+
+def main(args: argparse.Namespace) -> None:
+    field = line_up(args)
+    config = json.loads(Path(args.folder, "config.json").read_text())
+    seconds, scores, bare = defaultdict(list), {}, []
+    for score, pairs, _ in field.values():
+        score(pairs[: 2 if args.device == "cpu" else 1000])
+    for number in range(args.rounds):
+        for name in list(field)[:: -1 if number % 2 else 1]:
+            score, pairs, _ = field[name]
+            start = time.perf_counter()
+            scores[name] = score(pairs)
+            seconds[name].append(time.perf_counter() - start)
+            if name == "metric" and args.device == "cpu":
+                bare.append(bare_product_rate(config["hidden_size"]))
+            print(f"round {number + 1}: {name} {seconds[name][-1]:.2f} s", flush=True)
+    rows = []
+    for name, (_, pairs, base) in field.items():
+        ratios = [a / b for a, b in zip(seconds[name], seconds[base], strict=True)]
+        drift = np.abs(scores[name] - scores[base])
+        drifts = f"{drift.mean():.2g} / {drift.max():.2g}"
+        rows.append([name, len(pairs), spread(seconds[name]), spread(ratios), drifts])
+    header = ["Contender", "Pairs", "Seconds", "Times the metric's", "Drift, mean / max"]
+    print(markdown_table(header, rows))
+    tokens = contenders.count_tokens(args.folder, field["metric"][1])
+    inside = np.mean((scores["metric"] > 0) & (scores["metric"] < 100))
+    print(f"{tokens / args.pairs:.0f} tokens a pair; {inside:.0%} of scores are not clipped")
+    if bare:
+        useful = 24 * config["hidden_size"] ** 2 * config["num_hidden_layers"] * tokens / 1e9
+        rates = [useful / elapsed for elapsed in seconds["metric"]]
+        shares = [rate / best for rate, best in zip(rates, bare, strict=True)]
+        print(f"GFLOP/s: useful {spread(rates)}, bare {spread(bare)}, share {spread(shares)}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder")
+    parser.add_argument("file", type=Path)
+    parser.add_argument("--pairs", type=int, default=96)
+    parser.add_argument("--singles", type=int, default=16, help="pairs to score one a call")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--device", default="cpu")
+    parser.add_argument("--peers", nargs="+", choices=PEERS, default=list(PEERS))
+    parser.add_argument("--dtypes", nargs="*", default=[], help="also time these precisions")
+    warnings.simplefilter("ignore")
+    main(parser.parse_args())

@@ -1,0 +1,1 @@
+"""Compares systems that rewrote the same sources."""

@@ -1,0 +1,1 @@
+"""Scores files of any size, with saved progress."""

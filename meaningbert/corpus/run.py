@@ -1,0 +1,125 @@
+"""Scores a file chunk by chunk, then writes its rows with their scores."""
+
+import contextlib
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any, Protocol
+
+from tqdm.auto import tqdm
+
+from ..core.batching import QUIET_SECONDS
+from ..core.inputs import Row
+from ..core.model_files import hash_files
+from ..core.pair_scorer import PairScorer
+from ..core.results import Result
+from ..files.atomic import exclusive
+from ..files.pairs import Pairs, unused_name
+from ..files.text import BadRowError
+from ..files.writers import check_fits_workbook, write_table
+from .journal import Journal
+
+Scored = Iterator[tuple[list[Row], Result]]
+
+_SECONDS_BETWEEN_SAVES = 10
+_CHUNK_ROWS = 32, 4096
+_CHUNK_CHARACTERS = 4_000_000
+
+
+class Backend(Protocol):
+    signature: str
+    result_type: type[Result]
+
+    def score(self, rows: Iterator[Row], count: int) -> Scored:
+        """Score about `count` rows, and yield them in order, a chunk at a time."""
+
+
+class ThisProcess:
+    def __init__(self, scorer: PairScorer) -> None:
+        self._scorer = scorer
+        self.signature, self.result_type = scorer.signature, scorer._result_type
+
+    def score(self, rows: Iterator[Row], count: int) -> Scored:
+        size, most = _CHUNK_ROWS
+        while chunk := take(rows, size):
+            start = time.monotonic()
+            yield chunk, self._scorer.score_rows(chunk)
+            # Large chunks batch better, and small ones lose less to a crash.
+            if time.monotonic() - start < _SECONDS_BETWEEN_SAVES / 2:
+                size = min(2 * size, most)
+
+
+def take(rows: Iterator[Row], count: int) -> list[Row]:
+    chunk, characters = [], 0
+    for row in rows:
+        chunk.append(row)
+        characters += len(row.prediction) + sum(map(len, row.references))
+        if len(chunk) == count or characters > _CHUNK_CHARACTERS:
+            break
+    return chunk
+
+
+def progress_bar(total: int, done: int = 0) -> Any:
+    options = {"unit": "row", "smoothing": 0.1, "leave": False}
+    return tqdm(total=total, initial=done, desc="Scoring", delay=QUIET_SECONDS, **options)
+
+
+@contextlib.contextmanager
+def score_to_file(
+    pairs: Pairs, backend: Backend, output: Path, keeps: Callable[[float], bool]
+) -> Iterator[Iterator[Result]]:
+    """Write `output`, resuming any earlier attempt, and yield the results chunk by chunk."""
+    total, broken = _count(pairs, output)
+    rows = (item.row for _, item in zip(range(total), pairs.read(), strict=False))
+    journal = Journal(output)
+    with exclusive(output):
+        done = journal.resume(backend.signature, hash_files([t.path for t in pairs.tables]), rows)
+        if done:
+            print(f"Resuming after {done:,} of {total:,} rows.", file=sys.stderr)
+        with progress_bar(total, done) as bar:
+            for chunk, result in backend.score(rows, total - done):
+                journal.add(chunk, result)
+                bar.update(len(chunk))
+        if broken:
+            journal.allow_repair()
+            raise BadRowError(
+                f"{broken} The scores of the {total:,} rows before it are kept in {journal.path}, "
+                "and the same command will resume from there."
+            )
+        write_scored(pairs, lambda: journal.results(backend.result_type), output, keeps)
+        yield journal.results(backend.result_type)
+        journal.path.unlink()
+
+
+def write_scored(
+    pairs: Pairs,
+    results: Callable[[], Iterable[Result]],
+    output: Path,
+    keeps: Callable[[float], bool] = lambda score: True,
+) -> None:
+    first = next(iter(results()), None)
+    added = [unused_name(name, pairs.columns) for name in (first.columns() if first else ())]
+
+    def rows() -> Iterator[dict[str, Any]]:
+        values = (v for result in results() for v in zip(*result.columns().values(), strict=True))
+        for item, scores in zip(pairs.read(), values, strict=True):
+            if keeps(scores[0]):
+                yield item.values | dict(zip(added, scores, strict=True))
+
+    signature = first.signature if first else ""
+    write_table(output, pairs.columns + added, rows, signature, pairs.tables[-1].arrow_schema)
+
+
+def _count(pairs: Pairs, output: Path) -> tuple[int, BadRowError | None]:
+    """The number of good rows, and the fault that ends them early."""
+    total, to_workbook = 0, output.suffix.lower() == ".xlsx"
+    try:
+        for total, item in enumerate(pairs.read(), 1):
+            if to_workbook:
+                check_fits_workbook(total, item.values.values())
+    except BadRowError as error:
+        if not total:
+            raise
+        return total, error
+    return total, None
