@@ -1,6 +1,6 @@
 """Measures cold start, peak memory and growth with the number of pairs, each in a new process.
 
-    python benchmarks/footprint.py FOLDER csmd_test.tsv --runs metric:64 stock:64 metric:640
+python benchmarks/footprint.py FOLDER csmd_test.tsv --runs metric:64 stock:64 metric:640
 """
 
 import argparse

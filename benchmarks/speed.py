@@ -1,6 +1,6 @@
 """Times the metric against its peers, interleaved in one run. FOLDER comes from stand_ins.py.
 
-    python benchmarks/speed.py FOLDER csmd_test.tsv --pairs 96 --rounds 3
+python benchmarks/speed.py FOLDER csmd_test.tsv --pairs 96 --rounds 3
 """
 
 import argparse

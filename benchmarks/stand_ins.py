@@ -1,6 +1,6 @@
 """Writes one-logit models with the shapes of `large` and `v1`. Their scores mean nothing.
 
-    python benchmarks/stand_ins.py large FOLDER
+python benchmarks/stand_ins.py large FOLDER
 """
 
 import argparse

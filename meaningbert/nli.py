@@ -27,16 +27,16 @@ class NLIResult(Result):
 
     def to_dict(self) -> dict[str, Any]:
         return {
-            **self.details,
-            **{f"mean_{name}": mean_of(self.details[name]) for name in CLASSES},
+            **{name: self.details.get(name, []) for name in (*CLASSES, "labels")},
+            **{f"mean_{name}": mean_of(self.details.get(name, [])) for name in CLASSES},
             "truncated": self.truncated,
             "hashcode": self.signature,
         }
 
     def columns(self) -> dict[str, list[Any]]:
         return {
-            **{name: self.details[name] for name in CLASSES},
-            "nli_label": self.details["labels"],
+            **{name: self.details.get(name, []) for name in CLASSES},
+            "nli_label": self.details.get("labels", []),
             "nli_truncated": super().columns()["nli_truncated"],
         }
 

@@ -100,7 +100,9 @@ class SentenceEncoder:
         activation = _ACTIVATIONS.get(settings.get("activation_function", "").rpartition(".")[2])
         weights = kind == "Dense" and self._files.optional_file(f"{path}/model.safetensors")
         if kind == "Pooling" and settings and settings.get("include_prompt", True):
-            flagged = [m for flag, m in _POOLING_FLAGS.items() if settings.get(f"pooling_mode_{flag}")]
+            flagged = [
+                m for flag, m in _POOLING_FLAGS.items() if settings.get(f"pooling_mode_{flag}")
+            ]
             modes = settings.get("pooling_mode") or flagged
             self._pooling = [modes] if isinstance(modes, str) else modes
         elif weights and activation:

@@ -22,7 +22,9 @@ def agreement(
     for name, value in _agreement(scores, ratings).items():
         values = [draw[name] for draw in draws if draw[name] is not None]
         usable = values and count > 1
-        low, high = np.percentile(np.array(values), [2.5, 97.5]).tolist() if usable else (None, None)
+        low, high = (
+            np.percentile(np.array(values), [2.5, 97.5]).tolist() if usable else (None, None)
+        )
         figures[name] = {"value": value, "low": low, "high": high}
     return figures
 

@@ -17,7 +17,13 @@ def audit_markdown(report: dict[str, Any]) -> str:
         if classes := entry["classes"]:
             auc = "n/a" if classes["auc"] is None else f"{classes['auc']:.3f}"
             classed += [
-                [entry["file"], auc, f"{name} ({_ROLES[c['keeps']]})", c["pairs"], f"{c['mean']:.1f}"]
+                [
+                    entry["file"],
+                    auc,
+                    f"{name} ({_ROLES[c['keeps']]})",
+                    c["pairs"],
+                    f"{c['mean']:.1f}",
+                ]
                 for name, c in classes["labels"].items()
             ]
     for name in ("identical", "surface", "unrelated"):

@@ -24,7 +24,7 @@ _MOST_CONTROLS = 500
 
 def audit(
     files: PathLike | Sequence[PathLike] = (),
-    model: Any = "large",
+    model: Any = None,
     *,
     split: str | None = None,
     identical: PathLike | None = None,
@@ -141,7 +141,9 @@ def _score_once(scorer: Any, groups: list[list[Pair]]) -> Callable[[Sequence[Pai
     score = getattr(scorer, "score", scorer)
     scores = np.asarray(score([a for a, _ in pairs], [b for _, b in pairs]), dtype=float)
     if scores.shape != (len(pairs),) or not np.isfinite(scores).all():
-        raise ValueError(f"The scorer must return one finite number for each of {len(pairs)} pairs.")
+        raise ValueError(
+            f"The scorer must return one finite number for each of {len(pairs)} pairs."
+        )
     # Cosines are put on the scale of the ratings and of the checks' thresholds.
     known = dict(zip(pairs, scores * 100 / getattr(scorer, "_best_score", 100), strict=True))
     return lambda wanted: np.array([known[pair] for pair in wanted])

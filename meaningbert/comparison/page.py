@@ -34,7 +34,8 @@ summary { cursor: pointer; font-weight: 600; padding: .4rem 0 }
 
 
 def report_page(comparison: Comparison, explanations: dict[Pair, Explanation]) -> str:
-    parts = [_HEAD, overview(comparison), "<h2>Worst rows</h2>"]
+    notices = "".join(f"<p>{escape(notice)}</p>" for notice in comparison.notices)
+    parts = [_HEAD, notices, overview(comparison), "<h2>Worst rows</h2>"]
     for number, (name, rows) in enumerate(comparison._rows.items()):
         parts.append(f"<details{' open' * (number == 0)}><summary>{escape(name)}</summary>")
         for row in _worst(comparison, name):
@@ -46,7 +47,7 @@ def report_page(comparison: Comparison, explanations: dict[Pair, Explanation]) -
                 texts = " / ".join(rows[row].references), rows[row].prediction
                 parts.append(html_table(["Source", "Rewrite"], [texts]))
         parts.append("</details>")
-    return "".join([*parts, _disagreements(comparison), "</body></html>"])
+    return "".join([*parts, disagreements(comparison), "</body></html>"])
 
 
 def overview(comparison: Comparison) -> str:
@@ -78,7 +79,7 @@ def explain_worst(comparison: Comparison, nli: Any = None) -> dict[Pair, Explana
     return dict(zip(pairs, explain_pairs(pairs, comparison._scorer, nli), strict=True))
 
 
-def _disagreements(comparison: Comparison) -> str:
+def disagreements(comparison: Comparison) -> str:
     gaps = np.ptp(list(comparison.scores.values()), axis=0)
     parts = []
     for row in np.argsort(-gaps, kind="stable")[: min(ROWS_SHOWN, np.count_nonzero(gaps))]:

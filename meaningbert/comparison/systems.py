@@ -28,6 +28,7 @@ class Comparison:
     resamples: int
     seed: int
     signature: str
+    notices: list[str]
     _rows: dict[str, list[Row]] = field(repr=False)
     _scorer: Any = field(repr=False)
 
@@ -102,7 +103,7 @@ def compare(
     # One call, so that a rewrite which two systems share gets the very same score.
     result = scorer.score_rows([row for system in rows.values() for row in system])
     table = np.reshape(result.scores, (len(rows), len(ids)))
-    systems = []
+    systems, notices = [], []
     for number, (name, scores) in enumerate(zip(rows, table, strict=True)):
         gaps = scores - table[0]
         against_baseline = {
@@ -110,9 +111,10 @@ def compare(
             "difference_interval": list(mean_interval(gaps, resamples, seed)),
             "p_uncorrected": sign_flip_p_value(gaps, resamples, seed),
         }
-        blank, cut = (sum(r // len(ids) == number for r in f) for f in (result.blank, result.truncated))
-        for notice in result.describe(len(ids), blank, cut):
-            warnings.warn(f"{name}: {notice}", stacklevel=2)
+        blank, cut = (
+            sum(r // len(ids) == number for r in f) for f in (result.blank, result.truncated)
+        )
+        notices += [f"{name}: {notice}" for notice in result.describe(len(ids), blank, cut)]
         systems.append(
             {
                 "name": name,
@@ -125,9 +127,11 @@ def compare(
         )
     for system, p in zip(systems[1:], holm([s["p_uncorrected"] for s in systems[1:]]), strict=True):
         system["p"] = p
+    for notice in notices:
+        warnings.warn(notice, stacklevel=2)
     by_system = dict(zip(rows, table.tolist(), strict=True))
     return Comparison(
-        systems, ids, by_system, left_out, resamples, seed, scorer.signature, rows, scorer
+        systems, ids, by_system, left_out, resamples, seed, scorer.signature, notices, rows, scorer
     )
 
 

@@ -48,7 +48,7 @@ class MeaningBERTScorer(PairScorer):
         self._runtime = Runtime.from_options(device, dtype, batch_size, engine, progress)
         self._identical_is_100 = check_flag("identical_is_100", identical_is_100)
         self._aligns = check_choice("long_text", long_text, ("truncate", "align")) == "align"
-        splitter = {"splitter": require_splitter()} if self._aligns else {}
+        long_text = f"align|splitter:{require_splitter()}" if self._aligns else long_text
         if head is not None:
             check_head(head)
         if name is None:
@@ -73,7 +73,6 @@ class MeaningBERTScorer(PairScorer):
             "head": self._head,
             "order": order,
             "long_text": long_text,
-            **splitter,
             "identical_is_100": "yes" if identical_is_100 else "no",
         }
         self.signature = make_signature("meaningbert", fields)
@@ -92,6 +91,14 @@ class MeaningBERTScorer(PairScorer):
             return scores[:, None], cut
         alignments = self._align(pairs, runtime)
         return np.array([[a.score] for a in alignments]), np.array([a.cut for a in alignments])
+
+    def _aligning(self) -> "MeaningBERTScorer":
+        """A scorer with long_text="align" that shares this one's model."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), _aligns=True)
+        aligned = f"long_text:align|splitter:{require_splitter()}"
+        twin.signature = self.signature.replace("long_text:truncate", aligned)
+        return twin
 
     def _align(self, pairs: list[Pair], runtime: Runtime | None = None) -> list[Alignment]:
         def score(groups: list[Pair]) -> tuple[np.ndarray, np.ndarray]:

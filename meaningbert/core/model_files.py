@@ -35,6 +35,8 @@ _TOKENIZER_SETTINGS = (
     "special_tokens_map.json",
     "added_tokens.json",
     "merges.txt",
+    "chat_template.jinja",
+    "generation_config.json",
 )
 _SECONDS_TO_CHECK_CACHE = 1.5
 _SECONDS_TO_REACH_HUB = 20.0

@@ -32,7 +32,9 @@ class PairMetric(evaluate.Metric, ABC):
     def __init__(self, config_name: str | None = None, **options: Any) -> None:
         own = {*inspect.signature(self.scorer_type.__init__).parameters, "against"} - {"self"}
         for unknown in sorted(set(options) - own - _EVALUATE_OPTIONS):
-            guess = "".join(f" Did you mean {g}?" for g in difflib.get_close_matches(unknown, own, 1))
+            guess = "".join(
+                f" Did you mean {g}?" for g in difflib.get_close_matches(unknown, own, 1)
+            )
             raise TypeError(
                 f"Unknown option {unknown!r}.{guess} The options are: {', '.join(sorted(own))}."
             )

@@ -1,7 +1,7 @@
 """What every scorer returns."""
 
 import statistics
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from importlib import metadata
 from typing import Any, ClassVar
@@ -26,6 +26,17 @@ class Result:
     cut_advice: ClassVar[str] = (
         "To read all of the text, pass long_text='align' (--long-text align)."
     )
+
+    @classmethod
+    def joined(cls, parts: Iterable["Result"], signature: str) -> "Result":
+        whole = cls([], [], [], signature)
+        for part in parts:
+            whole.truncated.extend(len(whole.scores) + row for row in part.truncated)
+            whole.blank.extend(len(whole.scores) + row for row in part.blank)
+            whole.scores.extend(part.scores)
+            for name, values in part.details.items():
+                whole.details.setdefault(name, []).extend(values)
+        return whole
 
     @property
     def mean(self) -> float | None:

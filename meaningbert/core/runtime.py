@@ -1,6 +1,7 @@
 """Where and how a model runs."""
 
 import contextlib
+import gc
 import numbers
 import threading
 from collections.abc import Iterator
@@ -75,6 +76,11 @@ def check_flag(name: str, value: Any) -> bool:
     if value not in (True, False):
         raise TypeError(f"{name} must be True or False, got {value!r}.")
     return bool(value)
+
+
+def release_memory() -> None:
+    gc.collect()
+    torch.cuda.empty_cache()
 
 
 @contextlib.contextmanager

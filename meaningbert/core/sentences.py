@@ -56,7 +56,9 @@ def divide_to_fit(
 def _best_break(text: str, start: int, end: int) -> int:
     middle, margin = (start + end) // 2, max(1, (end - start) // 4)
     for pattern in _BREAKS:
-        if breaks := [match.end() for match in pattern.finditer(text, start + margin, end - margin)]:
+        if breaks := [
+            match.end() for match in pattern.finditer(text, start + margin, end - margin)
+        ]:
             return min(breaks, key=lambda position: abs(position - middle))
     return middle
 

@@ -29,7 +29,8 @@ class WordOverlap:
         frequency = Counter(word for side in self._words for words in side for word in words)
         # The constant keeps weights alike in a paragraph and in a book.
         self._weights = {
-            word: math.log(1 + 16 / count) * (_FUNCTION_WORD_WEIGHT if word in FUNCTION_WORDS else 1)
+            word: math.log(1 + 16 / count)
+            * (_FUNCTION_WORD_WEIGHT if word in FUNCTION_WORDS else 1)
             for word, count in frequency.items()
         }
         self._norms = [[math.sqrt(self._mass(words)) for words in side] for side in self._words]

@@ -65,7 +65,9 @@ class Journal:
     def results(self, result_type: type[Result]) -> Iterator[Result]:
         for entry, _ in self._entries():
             if "scores" in entry:
-                yield result_type(signature=self._signature, **{f: entry[f] for f in _RESULT_FIELDS})
+                yield result_type(
+                    signature=self._signature, **{f: entry[f] for f in _RESULT_FIELDS}
+                )
 
     def _refusal(self, reason: str) -> ValueError:
         return ValueError(

@@ -101,8 +101,7 @@ def explain_pairs(pairs: list[Pair], scorer: MeaningBERTScorer, nli: Any) -> lis
     answers = nli.score_rows([Row((first,), second) for first, second in questions]).details
     readings = zip(answers["labels"], answers["contradiction"], strict=True)
     inference = dict(zip(questions, readings, strict=True))
-    aligned = f"long_text:align|splitter:{require_splitter()}"
-    signature = scorer.signature.replace("long_text:truncate", aligned)
+    signature = scorer._aligning().signature
     signature += "".join(f"|nli_{field}" for field in nli.signature.split("|")[1:3])
     explanations = []
     for pair, alignment in zip(pairs, alignments, strict=True):

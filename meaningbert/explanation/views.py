@@ -32,7 +32,9 @@ def as_text(explanation: dict[str, Any], colour: bool = False) -> str:
             line = f"{label:{_LABEL_WIDTH}}  {left:{width}}  {right}".rstrip()
             lines.append(f"\x1b[{_COLOURS[group['verdict']][0]}m{line}\x1b[0m" if colour else line)
         lines.append("")
-    lines.append(f"Aligned score: {explanation['score']:.1f}. «» marks a changed number, name or negation.")
+    lines.append(
+        f"Aligned score: {explanation['score']:.1f}. «» marks a changed number, name or negation."
+    )
     return "\n".join([*lines, explanation["hashcode"]])
 
 
@@ -47,7 +49,8 @@ def as_html(explanation: dict[str, Any]) -> str:
     for group in explanation["groups"]:
         colour = _COLOURS[group["verdict"]][1]
         sides = "".join(
-            f"<div>{_marked(group[side], html.escape, mark)}</div>" for side in ("source", "rewrite")
+            f"<div>{_marked(group[side], html.escape, mark)}</div>"
+            for side in ("source", "rewrite")
         )
         rows.append(
             f'<div style="{grid}margin:4px 0;border-left:4px solid {colour};background:{colour}1c">'

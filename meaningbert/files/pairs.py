@@ -63,7 +63,9 @@ def join_pairs(
     """Pair files by position, or by id in the order of the predictions."""
     tables = [open_side(source, reference_column, id_column) for source in references]
     tables.append(open_side(predictions, prediction_column, id_column))
-    roles = [(reference_column, "reference")] * len(references) + [(prediction_column, "prediction")]
+    roles = [(reference_column, "reference")] * len(references) + [
+        (prediction_column, "prediction")
+    ]
     chosen = [_text_column(t, *role, alone=True) for t, role in zip(tables, roles, strict=True)]
     notes = [note for table in tables for note in table.notes] + [
         f"{table.name}: {role}s in {column!r}."
@@ -91,7 +93,9 @@ def join_pairs(
             else:
                 texts = index.references(key)
             text = _text(last, record, chosen[-1])
-            values = {n: t[0] if len(t) == 1 else list(t) for n, t in zip(added, texts, strict=True)}
+            values = {
+                n: t[0] if len(t) == 1 else list(t) for n, t in zip(added, texts, strict=True)
+            }
             values |= {"prediction": text} if last.plain else record[1]
             yield FileRow(Row(tuple(itertools.chain(*texts)), text), values, record[0], key)
 
@@ -99,10 +103,14 @@ def join_pairs(
     return Pairs(tables, [*added, *own], text_columns, notes, read, missing)
 
 
-def open_side(source: PathLike | Table, column: str | None, id_column: str | None) -> Table:
+def open_side(
+    source: PathLike | Table, column: str | None, id_column: str | None, name: str | None = None
+) -> Table:
     if isinstance(source, Table):
         return source
-    return open_table(source, (column, id_column), plain=column is None and id_column is None)
+    return open_table(
+        source, (column, id_column), plain=column is None and id_column is None, name=name
+    )
 
 
 def unused_name(name: str, taken: Sequence[str]) -> str:
@@ -173,7 +181,9 @@ class _IdIndex:
 
     def __init__(self, tables: list[Table], text_columns: list[str], id_column: str) -> None:
         self._tables = tables
-        self._columns = [names.find_column(t.columns, id_column, (), "--id", t.name) for t in tables]
+        self._columns = [
+            names.find_column(t.columns, id_column, (), "--id", t.name) for t in tables
+        ]
         self._store = sqlite3.connect("", check_same_thread=False)
         self._store.execute("CREATE TABLE rows (file, id, line, texts, PRIMARY KEY (id, file))")
         for file, table in enumerate(tables[:-1]):

@@ -24,7 +24,9 @@ _FORMULA = re.compile(r"\s*(?:[=@]|[+-](?![\d.,]+$))")
 _XLSX_ESCAPED = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
-def check_output(path: Path, inputs: Sequence[Table], suffixes: Sequence[str] = TABLE_SUFFIXES) -> None:
+def check_output(
+    path: Path, inputs: Sequence[Table], suffixes: Sequence[str] = TABLE_SUFFIXES
+) -> None:
     if path.exists() and any(path.samefile(table.path) for table in inputs):
         raise ValueError(f"{path} is also an input, and would be overwritten. Choose another path.")
     if path.suffix.lower() not in suffixes:
@@ -35,7 +37,9 @@ def check_output(path: Path, inputs: Sequence[Table], suffixes: Sequence[str] = 
         require("openpyxl", "xlsx")
 
 
-def write_table(path: Path, columns: list[str], rows: Rows, signature: str, schema: Any = None) -> None:
+def write_table(
+    path: Path, columns: list[str], rows: Rows, signature: str, schema: Any = None
+) -> None:
     """`schema` gives the Arrow types of columns that came from a Parquet file."""
     suffix = path.suffix.lower()
     with replacing(path) as draft:

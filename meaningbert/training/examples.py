@@ -28,7 +28,9 @@ class Example(NamedTuple):
 
 def is_usable(pair: LabelledPair) -> bool:
     labelled = pair.rating is not None or pair.keeps is not None or pair.bounds != (None, None)
-    return labelled and pair.weight > 0 and not is_blank(pair.source) and not is_blank(pair.candidate)
+    return (
+        labelled and pair.weight > 0 and not is_blank(pair.source) and not is_blank(pair.candidate)
+    )
 
 
 def training_examples(sets: Sets, settings: Settings) -> list[Example]:

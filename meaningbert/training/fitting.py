@@ -117,7 +117,9 @@ def _loss(outputs: Any, labels: torch.Tensor, **_: Any) -> torch.Tensor:
 
 def _dev_figures(output: Any) -> dict[str, float]:
     logits, targets = torch.from_numpy(output.predictions), torch.from_numpy(output.label_ids)
-    return {"error": 100 * float(_weighted_errors(logits, targets).sum() / targets[:, 2].sum()) ** 0.5}
+    return {
+        "error": 100 * float(_weighted_errors(logits, targets).sum() / targets[:, 2].sum()) ** 0.5
+    }
 
 
 class _Progress(ProgressCallback):

@@ -84,7 +84,10 @@ def save_model(model: Any, tokenizer: Any, backbone: ModelFiles, folder: Path) -
     if backbone.commit:
         origin = {"backbone": backbone.repository, "revision": backbone.commit}
     else:
-        origin = {"backbone": str(backbone.folder.resolve()), "sha256": backbone.identity()["sha256"]}
+        origin = {
+            "backbone": str(backbone.folder.resolve()),
+            "sha256": backbone.identity()["sha256"],
+        }
     config.meaningbert_adapter = {**origin, "scale": LORA_SCALE}
     config.save_pretrained(folder)
     save_file(tensors, folder / ADAPTER_FILE)

@@ -55,7 +55,9 @@ def train(
         require(module, "train")
     folder, work = Path(output), Path(output, WORK_FOLDER)
     if folder.exists() and not work.is_dir() and (folder.is_file() or any(folder.iterdir())):
-        raise ValueError(f"{folder} already exists and will not be overwritten. Choose a new folder.")
+        raise ValueError(
+            f"{folder} already exists and will not be overwritten. Choose a new folder."
+        )
     labelling = Labelling(reference_column, prediction_column, rating_column, scale, keep, reverse)
     paths = [files] if isinstance(files, str | os.PathLike) else files
     splits = split_by_source(_read(paths, labelling), settings.seed)

@@ -1,0 +1,40 @@
+"""meaningbert explain"""
+
+import argparse
+import json
+import os
+import re
+import sys
+from pathlib import Path
+from typing import Any
+
+from .options import add_command, add_model_flags, model_options
+
+
+def register(commands: Any) -> None:
+    parser = add_command(commands, "explain", run, "Show what a rewrite kept and changed.")
+    parser.add_argument("source", help="a text file, or with --text the text itself")
+    parser.add_argument("rewrite", help="likewise")
+    parser.add_argument("--text", action="store_true", help="take the two arguments as text")
+    parser.add_argument("--nli-model", help="the model that finds direction and contradiction")
+    parser.add_argument("--json", action="store_true", help="print the groups with their offsets")
+    add_model_flags(parser, without=("metric", "labels", "long_text"))
+
+
+def run(args: argparse.Namespace) -> None:
+    source, rewrite = (a if args.text else _read(a) for a in (args.source, args.rewrite))
+    from ..explanation.verdicts import explain
+    from ..explanation.views import as_text
+
+    facts = explain(source, rewrite, nli_model=args.nli_model, **model_options(args)).to_dict()
+    colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    print(json.dumps(facts, indent=2) if args.json else as_text(facts, colour))
+
+
+def _read(path: str) -> str:
+    from ..files.text import TextFile
+
+    if not os.path.isfile(path):
+        raise ValueError(f"{path[:80]} is not a file. Check the path, or add --text to pass text.")
+    # Line endings become \n, as when Python opens the file, so that offsets agree with it.
+    return re.sub(r"\r\n?", "\n", "".join(TextFile(Path(path), path)))

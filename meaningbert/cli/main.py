@@ -1,0 +1,56 @@
+"""Parses the command line, and turns failures into one line each."""
+
+import argparse
+import contextlib
+import io
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+
+from ..core.version import __version__
+from ..presenting import one_line
+from . import audit, compare, explain, score, space, train
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="meaningbert",
+        description="Tells whether a rewrite kept the meaning of its source, from 0 to 100.",
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
+    for module in (score, compare, explain, audit, train, space):
+        module.register(commands)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    args = build_parser().parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    resumes = getattr(args, "resumes", False) and args.output
+    advice = " Finished work is saved: run the same command to resume." if resumes else ""
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: _say("warning", message)
+        try:
+            args.run(args)
+            sys.stdout.flush()
+        except BrokenPipeError:  # the reader, such as `head`, has all it wants
+            with contextlib.suppress(OSError):
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 141
+        except (ValueError, TypeError, ImportError) as error:
+            _say("error", error)
+            return 1
+        except OSError as error:
+            _say("error", f"{error}.{advice}")
+            return 1
+        except KeyboardInterrupt:
+            _say("error", f"Interrupted.{advice}")
+            return 130
+    return 0
+
+
+def _say(level: str, message: object) -> None:
+    print(f"meaningbert: {level}: {one_line(message)}", file=sys.stderr)

@@ -1,0 +1,41 @@
+"""meaningbert train, and meaningbert merge"""
+
+import argparse
+import dataclasses
+from typing import Any
+
+from ..training.settings import Settings
+from .options import add_column_flags, add_command, flag, labelling_options, show_notes
+
+
+def register(commands: Any) -> None:
+    parser = add_command(commands, "train", run_train, "Train a checkpoint on your own labels.")
+    parser.set_defaults(resumes=True)
+    parser.add_argument("files", nargs="+", metavar="FILE", help="rated or labelled pairs")
+    parser.add_argument("--output", required=True, metavar="DIR", help="a new folder")
+    for field in dataclasses.fields(Settings):
+        text = field.metadata["help"] + (" (default: %(default)s)" if field.default else "")
+        is_switch = isinstance(field.default, bool)
+        kind: dict[str, Any] = {"action": "store_true"} if is_switch else {"type": field.type}
+        parser.add_argument(flag(field.name), default=field.default, help=text, **kind)
+    add_column_flags(parser, labelled=True)
+    parser = add_command(commands, "merge", run_merge, "Make a plain checkpoint of an adapter.")
+    parser.add_argument("checkpoint", help="a trained folder, or bundled")
+    parser.add_argument("output", help="a new folder")
+
+
+def run_train(args: argparse.Namespace) -> None:
+    from ..auditing.markdown import audit_markdown
+    from ..training.run import train
+
+    settings = {field.name: getattr(args, field.name) for field in dataclasses.fields(Settings)}
+    report = train(args.files, args.output, **labelling_options(args), **settings)
+    print(f"Audit on the {report['split']} split:\n\n{audit_markdown(report)}")
+    show_notes([f"Saved. Score with --model {args.output}"])
+
+
+def run_merge(args: argparse.Namespace) -> None:
+    from ..training.model import merge
+
+    merge(args.checkpoint, args.output)
+    show_notes([f"Wrote {args.output}."])

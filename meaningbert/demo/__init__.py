@@ -1,0 +1,1 @@
+"""The web demo. Needs the `demo` extra."""

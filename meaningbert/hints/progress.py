@@ -1,0 +1,72 @@
+"""Saved progress: a JSON file of finished values, keyed by the content that produced them."""
+
+import hashlib
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from ..core.runtime import check_count
+from ..files.atomic import replacing
+
+FORMAT = 1
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "meaningbert", "hints")
+
+
+def digest(*content: Any) -> str:
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:32]
+
+
+class SavedProgress:
+    """`checkpoint` is False to save nothing, True for a file in the cache, or a file's path."""
+
+    def __init__(self, checkpoint: bool | str | os.PathLike[str], step: int, method: Any) -> None:
+        self._step = check_count("checkpoint_step", step) or 1
+        self._method, self._steps = method, 0
+        self._path = None
+        if checkpoint:
+            default = cache_folder() / f"progress-{digest(method)}.json"
+            self._path = default if isinstance(checkpoint, bool) else Path(checkpoint)
+        self._values = self._read()
+        self._unsaved: dict[str, Any] = {}
+
+    def get(self, *content: Any) -> Any:
+        return self._values.get(digest(self._method, *content))
+
+    def put(self, value: Any, *content: Any) -> None:
+        key = digest(self._method, *content)
+        self._values[key] = self._unsaved[key] = value
+
+    def step(self) -> None:
+        self._steps += 1
+        if self._steps % self._step == 0:
+            self.save()
+
+    def save(self) -> None:
+        if self._path and self._unsaved:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            # Read again under a lock, to keep what another process has saved meanwhile.
+            with filelock.FileLock(f"{self._path}.lock"), replacing(self._path) as draft:
+                draft.write_text(
+                    json.dumps({"format": FORMAT, "values": self._read() | self._unsaved})
+                )
+            self._unsaved = {}
+
+    def _read(self) -> dict[str, Any]:
+        if not self._path or not self._path.exists():
+            return {}
+        try:
+            saved = json.loads(self._path.read_bytes())
+            later, values = saved["format"] > FORMAT, dict(saved["values"])
+        except (ValueError, KeyError, TypeError):
+            raise ValueError(
+                f"{self._path} is not saved progress. Move it, or name another."
+            ) from None
+        if later:
+            raise ValueError(f"{self._path} was written by a later MeaningBERT. Upgrade to use it.")
+        return values
