@@ -19,6 +19,9 @@ from .weights import Weights
 
 Norm = tuple[torch.Tensor, torch.Tensor]
 
+# These run sequences end to end. A GPU pads them instead, to launch fewer kernels.
+PACKING_DEVICES = ("cpu",)
+
 # For each setting that changes the computation: its default, and the values implemented here.
 _COMMON_SETTINGS: dict[str, tuple[Any, list[Any]]] = {
     "hidden_act": ("gelu", ["gelu"]),
@@ -111,9 +114,8 @@ class LeanEngine:
         return self._classifier(pooled.float())
 
     def _embed(self, batch: list[Tokens]) -> tuple[torch.Tensor, list[Block], torch.Tensor]:
-        """A CPU packs sequences with no padding. A GPU pads them, to launch fewer kernels."""
         lengths = np.array([len(tokens.ids) for tokens in batch])
-        stored = lengths if self._device.type == "cpu" else np.full_like(lengths, lengths.max())
+        stored = lengths if self._device.type in PACKING_DEVICES else np.full_like(lengths, lengths.max())
         starts = np.cumsum(stored) - stored
         table = np.zeros((4, stored.sum()), dtype=np.int64)
         for start, tokens in zip(starts, batch, strict=True):

@@ -6,6 +6,7 @@ import logging
 import os
 from collections.abc import Iterator
 from typing import Any
+from urllib.parse import urlsplit
 
 import pyarrow
 
@@ -99,8 +100,7 @@ def _connect(address: str, workers: int | None) -> Any:
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     local = {}
     if address == "local":
-        # Keeps a one-machine cluster on loopback.
-        os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+        _keep_on_loopback()
         cpus = workers if workers and workers > (os.cpu_count() or 1) else None
         local = {"include_dashboard": False, "num_cpus": cpus}
     ray = require("ray", "ray")
@@ -110,3 +110,13 @@ def _connect(address: str, workers: int | None) -> Any:
         logging.getLogger(name).setLevel(logging.ERROR)
     ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **local)
     return ray
+
+
+def _keep_on_loopback() -> None:
+    os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+    # A new cluster asks cloud metadata services about its host, even with usage statistics off.
+    # Those requests are plain HTTP, so a proxy on a closed port stops them and spares the Hub.
+    mirror = urlsplit(os.environ.get("HF_ENDPOINT", "")).hostname
+    direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")  # noqa: SIM112
+    os.environ["http_proxy"] = "http://127.0.0.1:9"
+    os.environ["no_proxy"] = ",".join(filter(None, ["127.0.0.1", "localhost", mirror, direct]))

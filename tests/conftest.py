@@ -1,0 +1,98 @@
+import os
+from collections import namedtuple
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+os.environ |= {
+    "HF_UPDATE_DOWNLOAD_COUNTS": "0",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "GRADIO_ANALYTICS_ENABLED": "False",
+    "PYTHONPATH": os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")])),
+}
+
+import evaluate  # noqa: E402
+import huggingface_hub.constants  # noqa: E402
+import hypothesis  # noqa: E402
+import pytest  # noqa: E402
+from servers import Hub, serving  # noqa: E402
+from tiny_models import write_model  # noqa: E402
+
+import meaningbert  # noqa: E402
+from meaningbert.cli.main import main  # noqa: E402
+
+hypothesis.settings.register_profile(
+    "quick",
+    derandomize=True,
+    deadline=None,
+    max_examples=40,
+    database=None,
+    suppress_health_check=list(hypothesis.HealthCheck),
+)
+hypothesis.settings.load_profile("quick")
+Run = namedtuple("Run", "status out err")
+
+
+@pytest.fixture(scope="session")
+def published(tmp_path_factory):
+    """A stand-in repository with the published layout."""
+    root = write_model(tmp_path_factory.mktemp("published"), "bert", head=None)
+    write_model(root / "large")
+    return root
+
+
+@pytest.fixture(scope="session")
+def tiny(published):
+    return published / "large"
+
+
+@pytest.fixture(scope="session")
+def scorer(tiny):
+    return meaningbert.MeaningBERTScorer(tiny)
+
+
+@pytest.fixture(scope="session")
+def bundled():
+    return meaningbert.MeaningBERTScorer("bundled")
+
+
+@pytest.fixture(scope="session")
+def nli():
+    return meaningbert.NLIScorer()
+
+
+@pytest.fixture
+def load(tiny):
+    return lambda **options: evaluate.load(meaningbert.metric_path(), **{"checkpoint": tiny} | options)
+
+
+@pytest.fixture
+def hub(published, tmp_path, monkeypatch):
+    """Points the Hub client at a stand-in on loopback, with an empty cache."""
+    stand_in = Hub()
+    stand_in.folders["davebulaval/MeaningBERT"] = published
+    with serving(stand_in) as url:
+        template = url + "/{repo_id}/resolve/{revision}/{filename}"
+        monkeypatch.setattr(huggingface_hub.constants, "ENDPOINT", url)
+        monkeypatch.setattr(huggingface_hub.constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "hub-cache"))
+        stand_in.url = url
+        yield stand_in
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        capsys.readouterr()
+        return Run(main([str(argument) for argument in arguments]), *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def shared_data():
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the public data is not in ../shared/data")
+    return folder

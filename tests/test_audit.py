@@ -1,0 +1,77 @@
+import json
+from difflib import SequenceMatcher
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from scipy import stats
+from sklearn.metrics import roc_auc_score
+from tiny_models import plain_scores, sentences
+
+from meaningbert import audit
+
+SOURCES, CANDIDATES = sentences(40, 1), sentences(40, 2)
+
+
+def overlap(sources, candidates):
+    return [100 * SequenceMatcher(None, *pair).ratio() for pair in zip(sources, candidates, strict=True)]
+
+
+def table(path, copies=1, **columns):
+    frame = pd.DataFrame({"source": SOURCES, "candidate": CANDIDATES, **columns})
+    pd.concat([frame] * copies).to_csv(path, index=False)
+    return path
+
+
+def test_figures_agree_with_scipy_and_leave_the_controls_out(tmp_path):
+    scores, rng = np.array(overlap(SOURCES, CANDIDATES)), np.random.default_rng(0)
+    ratings, keeps = np.clip(scores + rng.normal(0, 10, 40), 0, 100), rng.random(40) < 0.5
+    files = [
+        table(tmp_path / "rated.csv", rating=ratings),
+        table(tmp_path / "classes.csv", label=np.where(keeps, "Paraphrase", "contradiction")),
+    ]
+    report = audit(files, overlap, resamples=400)
+    rated, classed = report["files"][0]["ratings"], report["files"][1]["classes"]
+    tests = {"pearson": stats.pearsonr, "spearman": stats.spearmanr, "kendall": stats.kendalltau}
+    for name, test in tests.items():
+        assert rated[name]["value"] == approx(test(scores, ratings)[0])
+    assert rated["rmse"]["value"] == approx(np.sqrt(np.mean((scores - ratings) ** 2)))
+    options = {"paired": True, "method": "percentile", "rng": 0, "n_resamples": 400}
+    interval = stats.bootstrap((scores, ratings), lambda a, b: stats.pearsonr(a, b)[0], **options)
+    found = rated["pearson"]["low"], rated["pearson"]["high"]
+    assert found == approx(tuple(interval.confidence_interval), abs=0.06)
+    assert classed["auc"] == approx(roc_auc_score(keeps, scores))
+    assert classed["labels"]["contradiction"]["mean"] == approx(scores[~keeps].mean())
+    assert report["identical"]["at_least"]["99"] == 100
+    assert report["symmetry"]["mean"] == approx(np.abs(scores - overlap(CANDIDATES, SOURCES)).mean())
+
+
+def test_repeating_a_source_does_not_narrow_the_interval(tmp_path):
+    files = [table(tmp_path / f"{n}.csv", n, rating=np.arange(40) * 2.5) for n in (1, 10)]
+    once, tenfold = audit(files, overlap, resamples=50)["files"]
+    assert tenfold["ratings"]["pearson"] == approx(once["ratings"]["pearson"])
+
+
+def test_command_with_given_controls_a_split_and_a_plot(cli, tiny):
+    splits = ["test", "train"] * 20
+    table("rated.csv", rating=np.linspace(1, 5, 40), split=splits)
+    table("unrelated.csv", split=splits)
+    assert "--scale" in cli("audit", "rated.csv", "--model", tiny).err
+    command = ("audit", "rated.csv", "--model", tiny, "--scale", 1, 5, "--split", "test", "--resamples", 20)
+    report = json.loads(cli(*command, "--unrelated", "unrelated.csv", "--plot", "a.png", "--json").out)
+    scores = np.array(plain_scores(tiny, SOURCES[::2], CANDIDATES[::2]))
+    assert report["unrelated"]["at_most"]["5"] == approx(100 * np.mean(scores.round() <= 5))
+    assert report["unrelated"]["mean"] == approx(scores.mean(), abs=0.01)
+    assert Path("a.png").read_bytes().startswith(b"\x89PNG")
+    assert f"{report['files'][0]['ratings']['pearson']['value']:.3f}" in cli(*command).out
+    assert "model-written" in cli("audit", "--model", tiny).out
+
+
+def test_constant_and_broken_scorers(tmp_path):
+    path = table(tmp_path / "rated.csv", rating=np.arange(40) * 2.5)
+    report = audit(path, lambda a, _: [50] * len(a), resamples=10)
+    assert report["files"][0]["ratings"]["pearson"]["value"] is None
+    with pytest.raises(ValueError, match="one finite number"):
+        audit(path, lambda a, _: [50])

@@ -1,0 +1,135 @@
+import contextlib
+import errno
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+from pytest import approx
+from servers import wait_until
+from tiny_models import sentences
+
+from meaningbert import MeaningBERTScorer
+from meaningbert.corpus.journal import Journal
+
+PARTIAL, OUTPUT = Path("out.jsonl.partial"), Path("out.jsonl")
+
+
+@pytest.fixture
+def corpus(cli, tiny, scorer):
+    class Corpus:
+        arguments = ("score", "in.jsonl", "--model", str(tiny), "--output", str(OUTPUT))
+
+        def write(self, count):
+            self.texts = sentences(count, 1), sentences(count, 2)
+            rows = enumerate(zip(*self.texts, strict=True))
+            self.lines = [json.dumps({"n": n, "source": a, "rewrite": b}) + "\n" for n, (a, b) in rows]
+            Path("in.jsonl").write_text("".join(self.lines))
+
+        def start(self, *more):
+            process = subprocess.Popen([sys.executable, "-m", "meaningbert", *self.arguments, *more])
+            wait_until(lambda: PARTIAL.exists() and b"scores" in PARTIAL.read_bytes(), process)
+            return process
+
+        def check_output(self):
+            rows = [json.loads(line) for line in OUTPUT.read_text().splitlines()]
+            assert [row["n"] for row in rows] == list(range(len(self.lines)))
+            assert [row["meaningbert"] for row in rows] == approx(scorer.score(*self.texts), abs=0.01)
+            assert sorted(path.name for path in Path().iterdir()) == ["in.jsonl", "out.jsonl"]
+
+    return Corpus()
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+def test_resumes_after_a_signal(corpus, cli, stop):
+    corpus.write(3000)
+    process = corpus.start()
+    process.send_signal(stop)
+    assert process.wait() != 0 and not OUTPUT.exists()
+    assert "Resuming after" in cli(*corpus.arguments).err
+    corpus.check_output()
+
+
+def test_full_disk_then_changed_input_or_signature(corpus, cli, monkeypatch):
+    corpus.write(300)
+    append = Journal._append
+
+    def fill_up(journal, entry):
+        append(journal, entry)
+        if PARTIAL.stat().st_size > 3000:
+            PARTIAL.write_bytes(PARTIAL.read_bytes()[:-40])
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Journal, "_append", fill_up)
+        assert "same command to resume" in cli(*corpus.arguments).err
+    assert "max_length:256 is now max_length:99" in cli(*corpus.arguments, "--max-length", 99).err
+    corpus.write(301)
+    assert "input has changed" in cli(*corpus.arguments).err
+    assert not OUTPUT.exists()
+    corpus.write(300)
+    assert "Resuming after" in cli(*corpus.arguments).err
+    corpus.check_output()
+
+
+def test_a_broken_line_keeps_finished_work(corpus, cli, monkeypatch):
+    corpus.write(100)
+    Path("in.jsonl").write_text("".join([*corpus.lines[:60], "{oops\n", *corpus.lines[61:]]))
+    run = cli(*corpus.arguments)
+    assert run.status == 1 and "line 61" in run.err and not OUTPUT.exists()
+    Path("in.jsonl").write_text("".join(corpus.lines[::-1]))
+    assert "already scored have changed" in cli(*corpus.arguments).err
+    corpus.write(100)
+    scored, score = [], MeaningBERTScorer.score_rows
+    with monkeypatch.context() as patch:
+        patch.setattr(MeaningBERTScorer, "score_rows", lambda s, r: scored.extend(r) or score(s, r))
+        cli(*corpus.arguments)
+    assert len(scored) == 40
+    corpus.check_output()
+
+
+def test_someone_elses_partial_file_is_left_alone(corpus, cli):
+    corpus.write(3)
+    PARTIAL.write_text("my notes\n")
+    assert cli(*corpus.arguments).status == 1
+    assert PARTIAL.read_text() == "my notes\n"
+
+
+def test_ray_loses_no_row_when_a_worker_is_killed(corpus):
+    corpus.write(8000)
+    process = corpus.start("--ray", "local", "--workers", "2")
+
+    def both_workers():
+        found = []
+        for child in psutil.Process(process.pid).children(recursive=True):
+            with contextlib.suppress(psutil.Error):
+                found += [child] if "_ScoreChunk" in " ".join(child.cmdline()) else []
+        return len(found) == 2 and found
+
+    wait_until(both_workers, process)[0].kill()
+    assert PARTIAL.read_text().count("scores") < 8000 / 128 - 4, "the kill came too late to matter"
+    assert process.wait(300) == 0
+    corpus.check_output()
+
+
+OWN_PIPELINE = """
+import json, sys
+from meaningbert.corpus.cluster import _connect
+from meaningbert.ray import ScoreBatch
+ray = _connect("local", None)
+rows = ray.data.from_items(json.loads(sys.argv[2]), override_num_blocks=1)
+scored = rows.map_batches(
+    ScoreBatch, fn_constructor_args=[sys.argv[1]], compute=ray.data.ActorPoolStrategy(size=1)
+)
+print(json.dumps([row["meaningbert"] for row in scored.take_all()]))
+"""
+
+
+def test_the_step_in_a_users_own_pipeline(tiny, scorer):
+    sources, rewrites = sentences(10, 1), sentences(10, 2)
+    rows = [{"reference": a, "prediction": b} for a, b in zip(sources, rewrites, strict=True)]
+    output = subprocess.check_output([sys.executable, "-c", OWN_PIPELINE, tiny, json.dumps(rows)])
+    assert json.loads(output.splitlines()[-1]) == approx(scorer.score(sources, rewrites), abs=0.01)

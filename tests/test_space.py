@@ -1,0 +1,63 @@
+import json
+import os
+import subprocess
+import sys
+from importlib import metadata
+
+import yaml
+from pytest import approx
+from tiny_models import sentences
+
+from meaningbert import MeaningBERTScorer
+
+# Runs as if only requirements.txt were installed.
+HUB_USER = """
+import json, os, sys
+sys.modules.update(dict.fromkeys(["meaningbert", "sentencex", "peft", "gradio"]))
+import evaluate
+texts = dict(zip(("references", "predictions"), json.loads(sys.argv[1])))
+results = {name: evaluate.load("someone/meaningbert", name).compute(**texts) for name in ("large", "bundled")}
+try:
+    evaluate.load("someone/meaningbert", "large", long_text="align")
+except ImportError as error:
+    results["without splitter"] = str(error)
+del sys.modules["sentencex"]
+results["align"] = evaluate.load("someone/meaningbert", long_text="align").compute(**texts)
+print(json.dumps(results))
+"""
+
+
+def test_the_hub_copy_scores_without_the_package(hub, cli, bundled, tmp_path):
+    run = cli("export-space", "space", "--repo", "someone/meaningbert")
+    assert run.out.startswith("hf upload someone/meaningbert space")
+    hub.folders["spaces/someone/meaningbert"] = tmp_path / "space"
+    backbone = bundled._encoder._weights.folder.parent.parent
+    (tmp_path / "hub-cache").mkdir()
+    (tmp_path / "hub-cache" / backbone.name).symlink_to(backbone)
+    texts = [" ".join(sentences(3, 1)), "The cat sat."], [" ".join(sentences(2, 1)), "A cat sat."]
+    environment = os.environ | {
+        "HF_ENDPOINT": hub.url,
+        "HF_HOME": str(tmp_path / "home"),
+        "HF_HUB_CACHE": str(tmp_path / "hub-cache"),
+        "PYTHONPATH": "",
+    }
+    command = [sys.executable, "-c", HUB_USER, json.dumps(texts)]
+    results = json.loads(subprocess.check_output(command, env=environment))
+    installed = {
+        "large": MeaningBERTScorer("large"),
+        "align": MeaningBERTScorer("large", long_text="align"),
+        "bundled": bundled,
+    }
+    for name, scorer in installed.items():
+        assert results[name]["scores"] == approx(scorer.score(*texts), abs=0.01)
+        assert results[name]["hashcode"] == scorer.signature
+    assert "pip install sentencex" in results["without splitter"]
+
+
+def test_front_matter_and_refusals(cli, tmp_path):
+    cli("export-space", "space", "--repo", "someone/meaningbert")
+    front = yaml.safe_load((tmp_path / "space/README.md").read_text().split("---")[1])
+    assert front["sdk_version"] == metadata.version("gradio")
+    assert (tmp_path / "space" / front["app_file"]).is_file()
+    assert "already exists" in cli("export-space", "space", "--repo", "someone/meaningbert").err
+    assert "OWNER/meaningbert" in cli("export-space", "other", "--repo", "someone/else").err

@@ -1,0 +1,126 @@
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import torch
+from pytest import approx
+from safetensors.torch import load_file, save_file
+from servers import wait_until
+from tiny_models import plain_scores, sentences, write_model
+
+from meaningbert import MeaningBERTScorer, train
+from meaningbert.core.model_files import locate
+from meaningbert.files.labelled import Labelling
+from meaningbert.training.examples import training_examples
+from meaningbert.training.model import build_model, save_model
+from meaningbert.training.settings import Settings
+from meaningbert.training.splits import split_by_source
+
+TEXTS = sentences(10, 1), sentences(10, 2)
+
+
+@pytest.fixture(scope="module")
+def backbone(tmp_path_factory):
+    return write_model(tmp_path_factory.mktemp("backbone"), labels=3, initializer_range=0.1)
+
+
+@pytest.fixture
+def rated(tmp_path):
+    """A task that a tiny model can learn: one word spoils a rewrite."""
+    sources = sentences(100, 3, 3, 6)
+    rows = [(s, s + ending, r) for s in sources for ending, r in ((" yes", 90), (" 0 0 0", 10))]
+    pd.DataFrame(rows, columns=["source", "candidate", "rating"]).to_csv(tmp_path / "r.csv", index=False)
+    return tmp_path / "r.csv"
+
+
+def test_full_training_learns_and_loads_in_plain_transformers(rated, backbone, tmp_path):
+    options = {"backbone": backbone, "lora_rank": 0, "learning_rate": 3e-3, "controls": 0}
+    report = train(rated, output := tmp_path / "model", **options)
+    assert report["split"] == "test" and report["files"][0]["ratings"]["pearson"]["value"] > 0.9
+    assert MeaningBERTScorer(output).score(*TEXTS) == approx(plain_scores(output, *TEXTS), abs=0.01)
+    assert "Pearson" in (output / "README.md").read_text()
+    assert json.loads((output / "config.json").read_text())["meaningbert_output_head"] == "clamped"
+    with pytest.raises(ValueError, match="will not be overwritten"):
+        train(rated, output, **options)
+
+
+@pytest.mark.parametrize("kind", ["deberta-v2", "bert", "electra"])
+def test_an_adapter_merges_to_what_peft_computes(tmp_path, kind, cli):
+    import transformers
+
+    base = write_model(tmp_path / "base", kind, labels=3)
+    model = build_model(locate(base), Settings(lora_rank=4)).eval()
+    for name, parameter in model.named_parameters():
+        if "lora_" in name:
+            parameter.data = (0.1 * torch.randn_like(parameter)).half().float()
+        elif "classifier" in name and parameter.requires_grad and parameter.dim() == 2:
+            parameter.data *= 0.1
+    tokenizer = transformers.AutoTokenizer.from_pretrained(base)
+    with torch.no_grad():
+        logits = model(**tokenizer(*TEXTS, padding=True, return_tensors="pt")).logits[:, 0]
+    expected = approx((100 * logits).clamp(0, 100).tolist(), abs=0.01)
+    assert logits.clamp(0, 1).std() > 0.01
+    save_model(model, tokenizer, locate(base), tmp_path / "adapter")
+    for engine in ("auto", "transformers"):
+        assert MeaningBERTScorer(tmp_path / "adapter", engine=engine).score(*TEXTS) == expected
+    assert cli("merge", "adapter", "merged").status == 0
+    assert plain_scores(tmp_path / "merged", *TEXTS) == expected
+    write_model(base, kind, labels=3, seed=1)
+    with pytest.raises(ValueError, match="has changed"):
+        MeaningBERTScorer(tmp_path / "adapter")
+
+
+def test_a_killed_run_resumes_to_the_same_weights(rated, backbone, cli):
+    command = ["train", str(rated), "--backbone", str(backbone), "--canonical-order", "--epochs", "4"]
+    command += ["--learning-rate", "3e-3", "--output"]
+    process = subprocess.Popen([sys.executable, "-m", "meaningbert", *command, "killed"])
+    wait_until(lambda: list(Path("killed").glob("*/*/saved-whole")), process)
+    process.kill()
+    process.wait()
+    assert not Path("killed/config.json").exists()
+    assert "other settings" in cli(*command, "killed", "--batch-size", 5).err
+    assert "Resuming from step" in cli(*command, "killed").err
+    whole = cli(*command, "whole")
+    assert "dev error" in whole.err and "Pearson" in whole.out
+    scorer = MeaningBERTScorer("killed")
+    assert scorer.score(*TEXTS) == approx(MeaningBERTScorer("whole").score(*TEXTS), abs=0.01)
+    assert scorer.score(*TEXTS) == scorer.score(*TEXTS[::-1])
+
+
+def test_the_recipe(rated):
+    splits = split_by_source({"r": Labelling().read(rated)[0]}, seed=0)
+    sources = [{pair.source for pair in splits[name]["r"]} for name in ("train", "dev", "test")]
+    assert [len(group) for group in sources] == [80, 10, 10] and len(set.union(*sources)) == 100
+    examples = training_examples(splits["train"], Settings(paragraphs=0.1))
+    assert {(e.second, e.first, *e[2:]) for e in examples} == set(examples)
+    assert any(e.first == e.second and e.low > 1 for e in examples)
+    assert any(e.high < 0 for e in examples) and any(e.first.count(".") > 2 for e in examples)
+    assert not any(held == text for e in examples for text in e[:2] for held in sources[1] | sources[2])
+
+
+def test_clear_errors(rated, backbone, cli, tmp_path):
+    def error(frame, *more, model=backbone):
+        frame.to_csv("bad.csv", index=False)
+        shutil.rmtree("out", ignore_errors=True)
+        run = cli("train", "bad.csv", "--backbone", model, "--output", "out", "--epochs", 0.2, *more)
+        assert run.status == 1 and not Path("out/config.json").exists()
+        return run.err.splitlines()[-1]
+
+    def backbone_with(name, value):
+        folder = shutil.copytree(backbone, tmp_path / name)
+        weights = load_file(backbone / "model.safetensors")
+        weights[name] = torch.full_like(weights[name], value)
+        save_file(weights, folder / "model.safetensors", {"format": "pt"})
+        return folder
+
+    frame = pd.read_csv(rated)
+    assert "line 2: the rating 90 is outside the scale 0 to 50" in error(frame, "--scale", 0, 50)
+    assert "shared between splits" in error(frame.assign(split=["train", "dev"] * 100))
+    assert "same label" in error(frame.assign(rating=70))
+    assert "not finite" in error(frame, model=backbone_with("pooler.dense.bias", torch.nan))
+    dead = backbone_with("deberta.encoder.layer.1.output.LayerNorm.weight", 0)
+    assert "constant predictions" in error(frame, model=dead)
