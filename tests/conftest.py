@@ -62,7 +62,9 @@ def nli():
 
 @pytest.fixture
 def load(tiny):
-    return lambda **options: evaluate.load(meaningbert.metric_path(), **{"checkpoint": tiny} | options)
+    return lambda **options: evaluate.load(
+        meaningbert.metric_path(), **{"checkpoint": tiny} | options
+    )
 
 
 @pytest.fixture

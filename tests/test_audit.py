@@ -16,7 +16,9 @@ SOURCES, CANDIDATES = sentences(40, 1), sentences(40, 2)
 
 
 def overlap(sources, candidates):
-    return [100 * SequenceMatcher(None, *pair).ratio() for pair in zip(sources, candidates, strict=True)]
+    return [
+        100 * SequenceMatcher(None, *pair).ratio() for pair in zip(sources, candidates, strict=True)
+    ]
 
 
 def table(path, copies=1, **columns):
@@ -45,7 +47,9 @@ def test_figures_agree_with_scipy_and_leave_the_controls_out(tmp_path):
     assert classed["auc"] == approx(roc_auc_score(keeps, scores))
     assert classed["labels"]["contradiction"]["mean"] == approx(scores[~keeps].mean())
     assert report["identical"]["at_least"]["99"] == 100
-    assert report["symmetry"]["mean"] == approx(np.abs(scores - overlap(CANDIDATES, SOURCES)).mean())
+    assert report["symmetry"]["mean"] == approx(
+        np.abs(scores - overlap(CANDIDATES, SOURCES)).mean()
+    )
 
 
 def test_repeating_a_source_does_not_narrow_the_interval(tmp_path):
@@ -59,8 +63,22 @@ def test_command_with_given_controls_a_split_and_a_plot(cli, tiny):
     table("rated.csv", rating=np.linspace(1, 5, 40), split=splits)
     table("unrelated.csv", split=splits)
     assert "--scale" in cli("audit", "rated.csv", "--model", tiny).err
-    command = ("audit", "rated.csv", "--model", tiny, "--scale", 1, 5, "--split", "test", "--resamples", 20)
-    report = json.loads(cli(*command, "--unrelated", "unrelated.csv", "--plot", "a.png", "--json").out)
+    command = (
+        "audit",
+        "rated.csv",
+        "--model",
+        tiny,
+        "--scale",
+        1,
+        5,
+        "--split",
+        "test",
+        "--resamples",
+        20,
+    )
+    report = json.loads(
+        cli(*command, "--unrelated", "unrelated.csv", "--plot", "a.png", "--json").out
+    )
     scores = np.array(plain_scores(tiny, SOURCES[::2], CANDIDATES[::2]))
     assert report["unrelated"]["at_most"]["5"] == approx(100 * np.mean(scores.round() <= 5))
     assert report["unrelated"]["mean"] == approx(scores.mean(), abs=0.01)

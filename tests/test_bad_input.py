@@ -175,7 +175,10 @@ def test_keywords_of_compute(load, monkeypatch):
 def test_broken_checkpoints(tiny, tmp_path, engine):
     with pytest.raises(ValueError, match="3 logits"):
         MeaningBERTScorer(write_model(tmp_path / "three", labels=3), engine=engine)
-    folder, weights = shutil.copytree(tiny, tmp_path / "copy"), load_file(tiny / "model.safetensors")
+    folder, weights = (
+        shutil.copytree(tiny, tmp_path / "copy"),
+        load_file(tiny / "model.safetensors"),
+    )
 
     def saved_with(tensors):
         (folder / "model.safetensors").unlink()
@@ -204,7 +207,9 @@ class Touches:
 
 
 def test_pickled_weights_load_but_run_no_code(tiny, tmp_path, scorer):
-    folder = shutil.copytree(tiny, tmp_path / "copy", ignore=shutil.ignore_patterns("*.safetensors"))
+    folder = shutil.copytree(
+        tiny, tmp_path / "copy", ignore=shutil.ignore_patterns("*.safetensors")
+    )
     torch.save(load_file(tiny / "model.safetensors"), folder / "pytorch_model.bin")
     assert MeaningBERTScorer(folder).score([A], [B]) == approx(scorer.score([A], [B]), abs=0.01)
     torch.save({"weight": Touches(tmp_path / "ran")}, folder / "pytorch_model.bin")

@@ -65,7 +65,11 @@ def test_command_joins_by_id_and_keeps_text_as_text(cli, tiny):
     assert result["systems"][1]["mean"] == approx(expected, abs=0.01)
     page = Path("r.html").read_text()
     assert "&lt;script&gt;" in page and "<script" not in page and "http:" not in page
-    for style, name in {"table": "50%|b", "markdown": r"50%\|b", "latex": r"50\%\textbar{}b"}.items():
+    for style, name in {
+        "table": "50%|b",
+        "markdown": r"50%\|b",
+        "latex": r"50\%\textbar{}b",
+    }.items():
         output = cli(*command, "--format", style).out
         assert name in output and "24 shared rows" in output and result["hashcode"] in output
 

@@ -26,18 +26,24 @@ def corpus(cli, tiny, scorer):
         def write(self, count):
             self.texts = sentences(count, 1), sentences(count, 2)
             rows = enumerate(zip(*self.texts, strict=True))
-            self.lines = [json.dumps({"n": n, "source": a, "rewrite": b}) + "\n" for n, (a, b) in rows]
+            self.lines = [
+                json.dumps({"n": n, "source": a, "rewrite": b}) + "\n" for n, (a, b) in rows
+            ]
             Path("in.jsonl").write_text("".join(self.lines))
 
         def start(self, *more):
-            process = subprocess.Popen([sys.executable, "-m", "meaningbert", *self.arguments, *more])
+            process = subprocess.Popen(
+                [sys.executable, "-m", "meaningbert", *self.arguments, *more]
+            )
             wait_until(lambda: PARTIAL.exists() and b"scores" in PARTIAL.read_bytes(), process)
             return process
 
         def check_output(self):
             rows = [json.loads(line) for line in OUTPUT.read_text().splitlines()]
             assert [row["n"] for row in rows] == list(range(len(self.lines)))
-            assert [row["meaningbert"] for row in rows] == approx(scorer.score(*self.texts), abs=0.01)
+            assert [row["meaningbert"] for row in rows] == approx(
+                scorer.score(*self.texts), abs=0.01
+            )
             assert sorted(path.name for path in Path().iterdir()) == ["in.jsonl", "out.jsonl"]
 
     return Corpus()

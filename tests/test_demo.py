@@ -24,8 +24,19 @@ def url(tiny, tmp_path_factory):
     folder, port = tmp_path_factory.mktemp("demo"), free_port()
     export_space(folder / "space", "someone/meaningbert")
     shutil.copytree(tiny, folder / "tiny")
-    command = [sys.executable, "app.py", "--model", folder / "tiny", "--offer", "base", "--port", port]
-    with listening(command, port, cwd=folder / "space", env=os.environ | {"PYTHONPATH": ""}) as address:
+    command = [
+        sys.executable,
+        "app.py",
+        "--model",
+        folder / "tiny",
+        "--offer",
+        "base",
+        "--port",
+        port,
+    ]
+    with listening(
+        command, port, cwd=folder / "space", env=os.environ | {"PYTHONPATH": ""}
+    ) as address:
         yield address
 
 
@@ -71,7 +82,9 @@ def test_upload_and_download(page, tiny, tmp_path):
         page.get_by_text("Download the scores").click()
     download.value.save_as(tmp_path / "scores.xlsx")
     cells = list(openpyxl.load_workbook(tmp_path / "scores.xlsx").active.iter_rows(min_row=2))
-    assert [row[2].value for row in cells] == approx(plain_scores(tiny, sources, rewrites), abs=0.01)
+    assert [row[2].value for row in cells] == approx(
+        plain_scores(tiny, sources, rewrites), abs=0.01
+    )
     assert (cells[4][1].value, cells[4][1].data_type) == ("=1+1", "s")
     expect(page.locator("#many-table")).to_contain_text(MARKUP)
     assert page.title() == "MeaningBERT"

@@ -37,11 +37,19 @@ def test_single_sentences_keep_their_score(aligning, load, tiny):
 
 def test_abbreviations_decimals_and_lists():
     text = "Dr. Ito paid $3.50 for it. Was it good?\n- first item\n- second item\n1. Then this"
-    expected = ["Dr. Ito paid $3.50 for it.", "Was it good?", "- first item", "- second item", "1. Then this"]
+    expected = [
+        "Dr. Ito paid $3.50 for it.",
+        "Was it good?",
+        "- first item",
+        "- second item",
+        "1. Then this",
+    ]
     assert [text[a:b] for a, b in split_sentences(text)] == expected
 
 
-PIECES = st.sampled_from(["The cat sat. ", "a dog ran ", "\n- ", "3.5 ", "!! ", "漢字" * 90, "\n\n", "cat " * 150])
+PIECES = st.sampled_from(
+    ["The cat sat. ", "a dog ran ", "\n- ", "3.5 ", "!! ", "漢字" * 90, "\n\n", "cat " * 150]
+)
 DOCUMENTS = st.lists(PIECES | st.text(max_size=5), max_size=10).map("".join)
 
 
@@ -65,7 +73,11 @@ def test_model_calls_grow_linearly(aligning, monkeypatch):
 
 def test_reordering_is_free_and_dropping_costs_its_share(bundled):
     source = " ".join(STORY)
-    rewrites = [" ".join(STORY[::-1]), " ".join(STORY[:3]), "Glaciers carve valleys. Owls hunt mice."]
+    rewrites = [
+        " ".join(STORY[::-1]),
+        " ".join(STORY[:3]),
+        "Glaciers carve valleys. Owls hunt mice.",
+    ]
     shuffled, half, unrelated = bundled._aligning().score([source] * 3, rewrites)
     assert shuffled >= 99 and unrelated <= 5
     assert half == approx(100 * len(rewrites[1]) / len(source), abs=2)

@@ -41,10 +41,10 @@ THROUGH_TRANSFORMERS = [
 ]
 
 
-def check_parity(folder, engine, **options):
+def check_parity(folder, runs_on, **options):
     scorer = MeaningBERTScorer(folder, max_length=512, **options)
     expected = plain_scores(folder, SOURCES, REWRITES, "sigmoid", 512)
-    assert f"engine:{engine}" in scorer.signature
+    assert f"engine:{runs_on}" in scorer.signature
     assert max(expected) - min(expected) > 20
     assert scorer.score(SOURCES, REWRITES) == approx(expected, abs=0.01)
     alone = [scorer.score([a], [b])[0] for a, b in zip(SOURCES, REWRITES, strict=True)]
@@ -78,7 +78,9 @@ def tokenizer(tiny):
     return load_tokenizer(tiny), load_config(tiny)
 
 
-@given(st.integers(0, 40), st.integers(0, 40), st.integers(5, 40), st.sampled_from(["right", "left"]))
+@given(
+    st.integers(0, 40), st.integers(0, 40), st.integers(5, 40), st.sampled_from(["right", "left"])
+)
 def test_cutting_matches_the_tokenizers_own(tokenizer, first, second, limit, side):
     plain, config = tokenizer
     plain.truncation_side = side
@@ -94,7 +96,20 @@ def test_cutting_matches_the_tokenizers_own(tokenizer, first, second, limit, sid
 def test_golden_token_ids():
     folder = locate("MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli").folder
     tokenizer = PairTokenizer(load_tokenizer(folder), load_config(folder), None, 256)
-    assert tokenizer.encode([("The cat sat.", "A cat sat down.")])[0].ids == [1, 279, 3185, 3208, 260, 2, 336, 3185, 3208, 444, 260, 2]
+    assert tokenizer.encode([("The cat sat.", "A cat sat down.")])[0].ids == [
+        1,
+        279,
+        3185,
+        3208,
+        260,
+        2,
+        336,
+        3185,
+        3208,
+        444,
+        260,
+        2,
+    ]
 
 
 def test_batches_shrink_when_memory_runs_out(scorer, monkeypatch):
@@ -115,7 +130,9 @@ def test_batches_shrink_when_memory_runs_out(scorer, monkeypatch):
 def test_half_precision_is_close_and_signed(tiny, device, dtype, drift):
     scorer = MeaningBERTScorer(tiny, dtype=dtype, device=device)
     sources, rewrites = sentences(20, 1), sentences(20, 2)
-    assert scorer.score(sources, rewrites) == approx(plain_scores(tiny, sources, rewrites), abs=drift)
+    assert scorer.score(sources, rewrites) == approx(
+        plain_scores(tiny, sources, rewrites), abs=drift
+    )
     assert f"dtype:{dtype}" in scorer.signature
 
 

@@ -113,7 +113,9 @@ def test_decimal_commas_in_ratings():
 
 def test_lines_stay_aligned():
     lines = ["one\u2028two", "", "form\x0cfeed", "lone\rreturn", "NA"]
-    pairs = join_pairs([write("r.txt", "\n".join(lines))], write("p.txt", "a\r\nb\r\nc\r\n\r\ne\r\n"))
+    pairs = join_pairs(
+        [write("r.txt", "\n".join(lines))], write("p.txt", "a\r\nb\r\nc\r\n\r\ne\r\n")
+    )
     assert texts(pairs) == list(zip(lines, ["a", "b", "c", "", "e"], strict=True))
     assert len(texts(join_pairs([write("mac.txt", "a\rb\r")], "mac.txt"))) == 2
 
@@ -122,7 +124,18 @@ def test_join_by_id(cli, tiny):
     sources, rewrites = sentences(4, 1), sentences(4, 2)
     json_lines("refs.jsonl", "original", enumerate(sources))
     json_lines("run.jsonl", "simplified", [(str(n), rewrites[n]) for n in (2, 0, 3)])
-    run = cli("score", "--references", "refs.jsonl", "--predictions", "run.jsonl", "--id", "id", "--model", tiny, "--json")
+    run = cli(
+        "score",
+        "--references",
+        "refs.jsonl",
+        "--predictions",
+        "run.jsonl",
+        "--id",
+        "id",
+        "--model",
+        tiny,
+        "--json",
+    )
     result, expected = json.loads(run.out), plain_scores(tiny, sources, rewrites)
     assert result["scores"] == approx([expected[n] for n in (2, 0, 3)], abs=0.01)
     assert (result["ids"], result["missing_ids"]) == (["2", "0", "3"], 1)
@@ -136,7 +149,12 @@ def test_errors_are_one_line_with_the_cause(cli, tiny):
         "typo.tsv does not exist": ["typo.tsv"],
         "p.txt does not exist": [*against, "p.txt"],
         "refs.jsonl has 2, three.txt has 3": [*against, write("three.txt", "a\nb\nc")],
-        "'1' is repeated": [*against, json_lines("x.jsonl", "text", [(1, "a"), (1, "b")]), "--id", "id"],
+        "'1' is repeated": [
+            *against,
+            json_lines("x.jsonl", "text", [(1, "a"), (1, "b")]),
+            "--id",
+            "id",
+        ],
         "'9' is not in refs": [*against, json_lines("y.jsonl", "text", [(9, "a")]), "--id", "id"],
         "with --id id": [*against, json_lines("z.jsonl", "text", [(2, "a"), (1, "b")])],
         "columns are 'x', 'y'": [write("a.csv", "x,y\na,b\n")],
@@ -144,7 +162,9 @@ def test_errors_are_one_line_with_the_cause(cli, tiny):
         "c.csv, line 3": [write("c.csv", "source,rewrite\na,b\nc,d,e\n")],
         "d.csv, line 3": [write("d.csv", 'source,rewrite\na,b\n"c,d\ne,"f,g\n')],
         "e.jsonl, line 2": [write("e.jsonl", '{"source":"a","output":"b"}\n{"source":\n')],
-        "f.jsonl, line 1, column 'output', got None": [write("f.jsonl", '{"source":"a","output":null}')],
+        "f.jsonl, line 1, column 'output', got None": [
+            write("f.jsonl", '{"source":"a","output":null}')
+        ],
         "g.tsv, line 4": [write("g.tsv", "source\trewrite\né\tb\né\tb\n".encode() + b"\xff\tb\n")],
         "h.tsv is empty": [write("h.tsv", "")],
         "also an input": [write("i.csv", delimited()), "--output", "./i.csv"],
@@ -167,7 +187,18 @@ def test_table_and_json(cli, tiny):
     table = cli("score", "pairs.tsv", "--model", tiny).out
     assert all(f"{score:.1f}" in table for score in expected) and result["hashcode"] in table
     low, high = sorted(expected)[1] - 0.1, sorted(expected)[3] + 0.1
-    cli("score", "pairs.tsv", "--model", tiny, "--output", "o.csv", "--min-score", low, "--max-score", high)
+    cli(
+        "score",
+        "pairs.tsv",
+        "--model",
+        tiny,
+        "--output",
+        "o.csv",
+        "--min-score",
+        low,
+        "--max-score",
+        high,
+    )
     kept = [s for s in expected if low <= s <= high]
     assert pd.read_csv("o.csv").meaningbert.tolist() == approx(kept, abs=0.01)
 
@@ -183,7 +214,9 @@ def test_formulas_stay_text(cli, tiny):
 
 
 def test_output_keeps_other_columns_and_earlier_scores(cli, tiny):
-    frame = pd.DataFrame({"n": [1, 2], "source": ["a", "b"], "output": ["c", "d"], "meaningbert": 5.0})
+    frame = pd.DataFrame(
+        {"n": [1, 2], "source": ["a", "b"], "output": ["c", "d"], "meaningbert": 5.0}
+    )
     frame.astype({"n": "int16"}).to_parquet("in.parquet")
     assert cli("score", "in.parquet", "--model", tiny, "--output", "out.parquet").status == 0
     written = pd.read_parquet("out.parquet")

@@ -17,7 +17,15 @@ from safetensors.torch import load_file
 from servers import chat_reply, free_port, listening, serving
 from tiny_models import plain_logits, sentences, write_model
 
-from meaningbert.hints import Answer, Hint, Instance, LlmBased, NeuralNetworkBased, Question, Specificity
+from meaningbert.hints import (
+    Answer,
+    Hint,
+    Instance,
+    LlmBased,
+    NeuralNetworkBased,
+    Question,
+    Specificity,
+)
 from meaningbert.hints.llm import convergence
 from meaningbert.hints.replies import listed_answers, yes_or_no
 
@@ -51,7 +59,9 @@ def write_deflate64_zip(path, files):
 
 @pytest.mark.parametrize("weights", ["model.safetensors", "pytorch_model.bin"])
 @pytest.mark.parametrize("deflate64", [False, True])
-@pytest.mark.parametrize(("method", "kind", "labels"), [(Specificity, "specificity", 2), (NeuralNetworkBased, "nn", 11)])
+@pytest.mark.parametrize(
+    ("method", "kind", "labels"), [(Specificity, "specificity", 2), (NeuralNetworkBased, "nn", 11)]
+)
 def test_classifiers_on_stand_in_archives(hub, tmp_path, method, kind, labels, weights, deflate64):
     model = write_model(tmp_path / "model", "bert", labels, seed=3, initializer_range=0.8)
     transformers.AutoTokenizer.from_pretrained(model).save_pretrained(model)
@@ -66,16 +76,23 @@ def test_classifiers_on_stand_in_archives(hub, tmp_path, method, kind, labels, w
         with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as target:
             for name, content in files.items():
                 target.writestr(name, content)
-    hub.folders |= {"JamshidJDMY/HintEval": archive.parent.parent, "google-bert/bert-base-uncased": model}
+    hub.folders |= {
+        "JamshidJDMY/HintEval": archive.parent.parent,
+        "google-bert/bert-base-uncased": model,
+    }
     item = instance(*(hints := sentences(30, 1) + sentences(1, 2, 200, 200)))
-    expected = plain_logits(model, [item.question.question] * 31, hints, 128).argmax(1) / (labels - 1)
+    expected = plain_logits(model, [item.question.question] * 31, hints, 128).argmax(1) / (
+        labels - 1
+    )
     assert len(set(expected)) > 1
     with pytest.warns(UserWarning, match="cut at 128"):
         assert method().evaluate([item, instance()]) == [expected.tolist(), []]
     stored = item.hints[0].metrics[f"convergence-{kind}-bert-base"]
     described = {"description": ["general", "specific"][int(expected[0])]} if labels == 2 else {}
     assert (stored.name, stored.value, stored.metadata) == ("convergence", expected[0], described)
-    unpacked = {p.name for p in (tmp_path / "cache").rglob("*") if p.is_file() and p.suffix != ".lock"}
+    unpacked = {
+        p.name for p in (tmp_path / "cache").rglob("*") if p.is_file() and p.suffix != ".lock"
+    }
     assert unpacked == {"config.json", weights} and not list(tmp_path.rglob("outside.txt"))
 
 
@@ -152,7 +169,9 @@ def test_scores_metadata_and_bounded_concurrency(chat, monkeypatch):
 @pytest.mark.parametrize(
     "listing",
     [
-        "Sure! Here are ten:\n\n" + "".join(f"{n}. **{c}**\n" for n, c in enumerate(CITIES, 1)) + "Enjoy!",
+        "Sure! Here are ten:\n\n"
+        + "".join(f"{n}. **{c}**\n" for n, c in enumerate(CITIES, 1))
+        + "Enjoy!",
         "Here are some options:\n" + "\n".join(CITIES) + "\nI hope this helps.",
         "\n".join(f"- {city}" for city in ["paris.", "Lyon", *CITIES, "Paris"]),
         ", ".join(CITIES),
@@ -165,7 +184,11 @@ def test_untidy_lists_never_displace_the_true_answer(chat, listing):
 
 
 def test_signs_survive(chat):
-    assert listed_answers("-40\n3.5\n40") == listed_answers("- -40\n- 3.5\n- 40") == ["-40", "3.5", "40"]
+    assert (
+        listed_answers("-40\n3.5\n40")
+        == listed_answers("- -40\n- 3.5\n- 40")
+        == ["-40", "3.5", "40"]
+    )
     chat.listing = "\n".join(str(n) for n in range(35, 45))
     assert chat.scorer().evaluate([instance("-40 40", answer="-40")]) == [[0.91]]
 
@@ -180,7 +203,9 @@ def test_a_repeating_model_ends_and_a_refusal_is_not_a_no(chat):
     chat.listing = "I'm sorry, I can't do that."
     with pytest.raises(ValueError, match="0 distinct"):
         chat.scorer().evaluate([instance("Paris")])
-    assert [yes_or_no(r) for r in ("No idea", "Yes or no?", "Not sure", "The answer is no.")] == [None] * 3 + [0]
+    assert [yes_or_no(r) for r in ("No idea", "Yes or no?", "Not sure", "The answer is no.")] == [
+        None
+    ] * 3 + [0]
 
 
 def test_rate_limits_timeouts_and_empty_replies_are_retried(chat):
@@ -214,7 +239,9 @@ def check_real_model(scorer):
     ((score,),) = scorer.evaluate([item])
     judged = item.hints[0].metrics[f"convergence-llm-{SMOL}"].metadata["scores"]
     assert list(judged)[-1] == "Paris" and len(judged) > 1 and set(judged.values()) <= {0, 1}
-    assert score == (round(1 - (sum(judged.values()) - 1) / len(judged), 2) if judged["Paris"] else 0)
+    assert score == (
+        round(1 - (sum(judged.values()) - 1) / len(judged), 2) if judged["Paris"] else 0
+    )
 
 
 @pytest.mark.filterwarnings("ignore:.*distinct wrong")

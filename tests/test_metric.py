@@ -24,7 +24,11 @@ def by_name(*name, **options):
 @pytest.mark.filterwarnings("ignore:Text over")
 @pytest.mark.parametrize(
     ("name", "folder", "head", "limit"),
-    [((), "large", "clamped", 256), (("large",), "large", "clamped", 256), (("v1",), "", "linear", 512)],
+    [
+        ((), "large", "clamped", 256),
+        (("large",), "large", "clamped", 256),
+        (("v1",), "", "linear", 512),
+    ],
 )
 def test_names_agree_with_plain_transformers(hub, published, name, folder, head, limit):
     sources, rewrites = [*SOURCES, LONG], [*REWRITES, REWRITES[0]]
@@ -38,7 +42,9 @@ def test_names_agree_with_plain_transformers(hub, published, name, folder, head,
     assert f"|revision:{hub.commit[:12]}|max_length:{limit}|" in result["hashcode"]
 
 
-@pytest.mark.parametrize(("name", "message"), [("base", "not published"), ("big", "large, base, v1")])
+@pytest.mark.parametrize(
+    ("name", "message"), [("base", "not published"), ("big", "large, base, v1")]
+)
 def test_bad_names_fail_before_any_download(hub, name, message):
     for build in (by_name, MeaningBERTScorer):
         with pytest.raises(ValueError, match=message):
@@ -100,7 +106,9 @@ def test_heads(tmp_path):
 
 def test_model_loads_once_and_repeats_are_scored_once(tiny, monkeypatch):
     seen, forward = [], LeanEngine.__call__
-    monkeypatch.setattr(LeanEngine, "__call__", lambda e, b: seen.append((e, len(b))) or forward(e, b))
+    monkeypatch.setattr(
+        LeanEngine, "__call__", lambda e, b: seen.append((e, len(b))) or forward(e, b)
+    )
     for _ in range(2):
         assert len(set(score_pairs(["The cat."] * 50, ["A dog."] * 50, tiny))) == 1
     assert seen == [(seen[0][0], 1)] * 2
@@ -135,7 +143,9 @@ def test_identical_is_100_looks_at_the_rows_own_reference(load, tiny):
     assert max(plain) < 100
     texts = {"references": [a, b, a], "predictions": [b, a, a]}
     assert load().compute(**texts)["scores"] == approx(plain, abs=0.01)
-    assert load(identical_is_100=True).compute(**texts)["scores"] == approx([*plain[:2], 100], abs=0.01)
+    assert load(identical_is_100=True).compute(**texts)["scores"] == approx(
+        [*plain[:2], 100], abs=0.01
+    )
 
 
 def test_add_and_add_batch(load, scorer):
@@ -172,8 +182,12 @@ def test_combine(hub, published, tiny):
     assert result["meaningbert_0_scores"] == expected
     v1 = plain_scores(published, SOURCES, REWRITES, "linear")
     assert result["meaningbert_1_scores"] == approx(v1, abs=0.01)
-    mixed = evaluate.combine([by_name("large", against="sources"), NeedsSources(keep_in_memory=True)])
-    result = mixed.compute(sources=SOURCES, predictions=REWRITES, references=[["x"]] * 40, lang="en")
+    mixed = evaluate.combine(
+        [by_name("large", against="sources"), NeedsSources(keep_in_memory=True)]
+    )
+    result = mixed.compute(
+        sources=SOURCES, predictions=REWRITES, references=[["x"]] * 40, lang="en"
+    )
     assert (result["scores"], result["rows"]) == (expected, 40)
 
 

@@ -11,12 +11,16 @@ SOURCE = "The committee postponed its decision until the autumn."
 REWRITES = ["The committee put off deciding until autumn.", "Penguins huddle to stay warm."]
 
 
-@pytest.mark.parametrize(("name", "head", "limit"), [("large", "clamped", 256), ("v1", "linear", 512)])
+@pytest.mark.parametrize(
+    ("name", "head", "limit"), [("large", "clamped", 256), ("v1", "linear", 512)]
+)
 def test_published_weights(name, head, limit):
     try:
         folder = locate_named(name, None).folder
     except ModelUnavailableError as error:
         pytest.skip(str(error))
     faithful, unrelated = scores = MeaningBERTScorer(name).score([SOURCE] * 2, REWRITES)
-    assert scores == pytest.approx(plain_scores(folder, [SOURCE] * 2, REWRITES, head, limit), abs=0.01)
+    assert scores == pytest.approx(
+        plain_scores(folder, [SOURCE] * 2, REWRITES, head, limit), abs=0.01
+    )
     assert faithful > unrelated + 30

@@ -19,7 +19,9 @@ PREDICTIONS = ["Someone has a meal.", "Seen before", " ".join(sentences(45)[::-1
 
 
 def peer_cosines(name):
-    vectors = SentenceTransformer(str(name)).encode(REFERENCES + PREDICTIONS, normalize_embeddings=True)
+    vectors = SentenceTransformer(str(name)).encode(
+        REFERENCES + PREDICTIONS, normalize_embeddings=True
+    )
     return (vectors[:4] * vectors[4:]).sum(1).tolist()
 
 
@@ -29,13 +31,20 @@ def peer_cosines(name):
 def test_semscore_agrees_with_sentence_transformers(name):
     metric = evaluate.load(metric_path("semscore"), *([] if "mpnet" in name else [name]))
     with pytest.warns(UserWarning, match="truncated"):
-        result = metric.compute(references=REFERENCES, predictions=PREDICTIONS, batch_size=32, device=None)
+        result = metric.compute(
+            references=REFERENCES, predictions=PREDICTIONS, batch_size=32, device=None
+        )
     assert result["similarities"] == approx(peer_cosines(name), abs=1e-4)
-    assert (result["semscore"], result["truncated"]) == (approx(np.mean(result["similarities"])), [2])
+    assert (result["semscore"], result["truncated"]) == (
+        approx(np.mean(result["similarities"])),
+        [2],
+    )
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("mode", ["cls", "max", "weightedmean", "lasttoken", "mean_sqrt_len_tokens"])
+@pytest.mark.parametrize(
+    "mode", ["cls", "max", "weightedmean", "lasttoken", "mean_sqrt_len_tokens"]
+)
 def test_semscore_follows_a_models_own_modules(published, tmp_path, mode):
     from sentence_transformers import models
 
@@ -100,10 +109,15 @@ def test_all_three_in_one_call_and_on_the_command_line(tiny, published, tmp_path
         evaluate.load(metric_path("nli"), str(three_way)),
     ]
     with pytest.warns(UserWarning, match="Empty"):
-        result = evaluate.combine(metrics).compute(references=["a cat", ""], predictions=["a dog", "x"])
+        result = evaluate.combine(metrics).compute(
+            references=["a cat", ""], predictions=["a dog", "x"]
+        )
     assert [result[key][1] for key in ("scores", "similarities", "labels")] == [0, 0, "neutral"]
     Path("pairs.csv").write_text("premise,hypothesis\na cat,a dog\n,x\n")
-    for metric, model, key in (("semscore", published, "similarities"), ("nli", three_way, "neutral")):
+    for metric, model, key in (
+        ("semscore", published, "similarities"),
+        ("nli", three_way, "neutral"),
+    ):
         command = ("score", "pairs.csv", "--metric", metric, "--model", model)
         assert json.loads(cli(*command, "--json").out)[key] == approx(result[key])
         assert result[f"{metric}_hashcode"] in cli(*command).out

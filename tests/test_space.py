@@ -16,7 +16,8 @@ import json, os, sys
 sys.modules.update(dict.fromkeys(["meaningbert", "sentencex", "peft", "gradio"]))
 import evaluate
 texts = dict(zip(("references", "predictions"), json.loads(sys.argv[1])))
-results = {name: evaluate.load("someone/meaningbert", name).compute(**texts) for name in ("large", "bundled")}
+names = ("large", "bundled")
+results = {name: evaluate.load("someone/meaningbert", name).compute(**texts) for name in names}
 try:
     evaluate.load("someone/meaningbert", "large", long_text="align")
 except ImportError as error:

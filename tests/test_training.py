@@ -33,7 +33,9 @@ def rated(tmp_path):
     """A task that a tiny model can learn: one word spoils a rewrite."""
     sources = sentences(100, 3, 3, 6)
     rows = [(s, s + ending, r) for s in sources for ending, r in ((" yes", 90), (" 0 0 0", 10))]
-    pd.DataFrame(rows, columns=["source", "candidate", "rating"]).to_csv(tmp_path / "r.csv", index=False)
+    pd.DataFrame(rows, columns=["source", "candidate", "rating"]).to_csv(
+        tmp_path / "r.csv", index=False
+    )
     return tmp_path / "r.csv"
 
 
@@ -75,7 +77,15 @@ def test_an_adapter_merges_to_what_peft_computes(tmp_path, kind, cli):
 
 
 def test_a_killed_run_resumes_to_the_same_weights(rated, backbone, cli):
-    command = ["train", str(rated), "--backbone", str(backbone), "--canonical-order", "--epochs", "4"]
+    command = [
+        "train",
+        str(rated),
+        "--backbone",
+        str(backbone),
+        "--canonical-order",
+        "--epochs",
+        "4",
+    ]
     command += ["--learning-rate", "3e-3", "--output"]
     process = subprocess.Popen([sys.executable, "-m", "meaningbert", *command, "killed"])
     wait_until(lambda: list(Path("killed").glob("*/*/saved-whole")), process)
@@ -99,14 +109,18 @@ def test_the_recipe(rated):
     assert {(e.second, e.first, *e[2:]) for e in examples} == set(examples)
     assert any(e.first == e.second and e.low > 1 for e in examples)
     assert any(e.high < 0 for e in examples) and any(e.first.count(".") > 2 for e in examples)
-    assert not any(held == text for e in examples for text in e[:2] for held in sources[1] | sources[2])
+    assert not any(
+        held == text for e in examples for text in e[:2] for held in sources[1] | sources[2]
+    )
 
 
 def test_clear_errors(rated, backbone, cli, tmp_path):
     def error(frame, *more, model=backbone):
         frame.to_csv("bad.csv", index=False)
         shutil.rmtree("out", ignore_errors=True)
-        run = cli("train", "bad.csv", "--backbone", model, "--output", "out", "--epochs", 0.2, *more)
+        run = cli(
+            "train", "bad.csv", "--backbone", model, "--output", "out", "--epochs", 0.2, *more
+        )
         assert run.status == 1 and not Path("out/config.json").exists()
         return run.err.splitlines()[-1]
 

@@ -8,10 +8,40 @@ import numpy as np
 import torch
 import transformers
 
-WORDS = (
-    "the a cat dog bird sat ran flew on under over mat tree house not big small red old new "
-    "quickly slowly river city road rain sun night morning and but because"
-).split(" ")
+WORDS = [
+    "the",
+    "a",
+    "cat",
+    "dog",
+    "bird",
+    "sat",
+    "ran",
+    "flew",
+    "on",
+    "under",
+    "over",
+    "mat",
+    "tree",
+    "house",
+    "not",
+    "big",
+    "small",
+    "red",
+    "old",
+    "new",
+    "quickly",
+    "slowly",
+    "river",
+    "city",
+    "road",
+    "rain",
+    "sun",
+    "night",
+    "morning",
+    "and",
+    "but",
+    "because",
+]
 SIZES = {
     "hidden_size": 32,
     "num_hidden_layers": 2,
@@ -76,7 +106,9 @@ def plain_logits(folder, firsts, seconds, max_length):
     options = {"truncation": True, "max_length": max_length, "return_tensors": "pt"}
     with torch.no_grad():
         pairs = zip(firsts, seconds, strict=True)
-        return np.array([model(**tokenizer([a], [b], **options)).logits[0].numpy() for a, b in pairs])
+        return np.array(
+            [model(**tokenizer([a], [b], **options)).logits[0].numpy() for a, b in pairs]
+        )
 
 
 def plain_scores(folder, firsts, seconds, head="clamped", max_length=256):

@@ -24,7 +24,8 @@ _HEAD = """<!doctype html>
 :root { color-scheme: light dark }
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 68rem; margin: 2rem auto; padding: 0 1rem }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
-th, td { text-align: left; vertical-align: top; padding: .4rem .7rem; border-bottom: 1px solid #8884 }
+th, td { text-align: left; vertical-align: top; padding: .4rem .7rem }
+tr { border-bottom: 1px solid #8884 }
 h2 { margin-top: 2.5rem }
 h4 { margin: 1.4rem 0 .3rem }
 code { overflow-wrap: anywhere; font-size: .8em }

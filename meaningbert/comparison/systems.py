@@ -103,7 +103,8 @@ def compare(
     # One call, so that a rewrite which two systems share gets the very same score.
     result = scorer.score_rows([row for system in rows.values() for row in system])
     table = np.reshape(result.scores, (len(rows), len(ids)))
-    systems, notices = [], []
+    systems: list[dict[str, Any]] = []
+    notices = []
     for number, (name, scores) in enumerate(zip(rows, table, strict=True)):
         gaps = scores - table[0]
         against_baseline = {

@@ -115,7 +115,11 @@ class LeanEngine:
 
     def _embed(self, batch: list[Tokens]) -> tuple[torch.Tensor, list[Block], torch.Tensor]:
         lengths = np.array([len(tokens.ids) for tokens in batch])
-        stored = lengths if self._device.type in PACKING_DEVICES else np.full_like(lengths, lengths.max())
+        stored = (
+            lengths
+            if self._device.type in PACKING_DEVICES
+            else np.full_like(lengths, lengths.max())
+        )
         starts = np.cumsum(stored) - stored
         table = np.zeros((4, stored.sum()), dtype=np.int64)
         for start, tokens in zip(starts, batch, strict=True):

@@ -138,5 +138,5 @@ _last_scorer: dict[str, MeaningBERTScorer] = {}
 
 
 def _saved_at(folder: str) -> list[tuple[int, int]]:
-    entries = os.scandir(folder) if os.path.isdir(folder) else []
+    entries = list(os.scandir(folder)) if os.path.isdir(folder) else []
     return [(entry.inode(), entry.stat().st_mtime_ns) for entry in entries if entry.is_file()]

@@ -90,7 +90,7 @@ def token_limit(config: Any, requested: int | None, default: int, shortest: int)
     length = check_count("max_length", requested) or min(default, capacity)
     if not shortest <= length <= capacity:
         raise ValueError(
-            f"max_length={length} is outside what this model takes: {shortest} to {capacity} tokens."
+            f"max_length={length} does not fit this model. Use {shortest} to {capacity} tokens."
         )
     return length
 

@@ -14,8 +14,8 @@ FUNCTION_WORDS = frozenset(
         r"\w+",
         "a also an and are as at be been but by can could did do does for from had has have he her "
         "him his i if in is it its may me my of on or our s she so some such than that the their "
-        "them then there these they this to us very was we were what when which who will with would "
-        "you your",
+        "them then there these they this to us very was we were what when which who will with "
+        "would you your",
     )
 )
 

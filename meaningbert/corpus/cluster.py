@@ -117,6 +117,6 @@ def _keep_on_loopback() -> None:
     # A new cluster asks cloud metadata services about its host, even with usage statistics off.
     # Those requests are plain HTTP, so a proxy on a closed port stops them and spares the Hub.
     mirror = urlsplit(os.environ.get("HF_ENDPOINT", "")).hostname
-    direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")  # noqa: SIM112
+    direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
     os.environ["http_proxy"] = "http://127.0.0.1:9"
     os.environ["no_proxy"] = ",".join(filter(None, ["127.0.0.1", "localhost", mirror, direct]))

@@ -14,7 +14,10 @@ from .one_pair import MOST_CHARACTERS
 
 MOST_MEGABYTES = 5
 MOST_ROWS = 2000
-LIMITS = f"Up to {MOST_MEGABYTES} MB and {MOST_ROWS:,} rows a file, {MOST_CHARACTERS:,} characters a text."
+LIMITS = (
+    f"Up to {MOST_MEGABYTES} MB and {MOST_ROWS:,} rows a file, "
+    f"and {MOST_CHARACTERS:,} characters a text."
+)
 # Small, so that other visitors get a turn on the model during a long file.
 _CHUNK_ROWS = 32
 

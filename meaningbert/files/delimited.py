@@ -20,7 +20,7 @@ class DelimitedFile:
         self._text, self._known = text, known
         self._delimiter = max(dict.fromkeys([likely, "\t", ";", ","]), key=self._plausibility)
         self._header = find_header(self._sample(self._delimiter), known)
-        self._quoted = self._uses_quoting()
+        self._quoted = self._delimiter != "\t" or self._uses_quoting()
         self.header_line = self._header[0]
         self.columns = column_names(self._header, text.name)
 
@@ -71,10 +71,7 @@ class DelimitedFile:
 
     def _uses_quoting(self) -> bool:
         """Many TSV writers never quote, and a sentence of theirs may open with a quote mark."""
-        parsed_to = self._readable_to(quoted=True)
-        if self._delimiter != "\t" and parsed_to == math.inf:
-            return True
-        split_to = self._readable_to(quoted=False)
+        parsed_to, split_to = self._readable_to(quoted=True), self._readable_to(quoted=False)
         if parsed_to != split_to:
             return parsed_to > split_to
         certain, bare_commas, quoted_commas = False, 0, 0
@@ -91,7 +88,7 @@ class DelimitedFile:
                         certain |= line == self._header[0] or '""' in cell or "\r" in cell
                         quoted_commas += "," in cell
         # Excel quotes every cell with a comma, even between tabs.
-        return certain or self._delimiter != "\t" or (quoted_commas > 1 and not bare_commas)
+        return certain or (quoted_commas > 1 and not bare_commas)
 
     def _readable_to(self, quoted: bool) -> float:
         line = self._header[0]

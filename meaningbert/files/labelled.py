@@ -82,7 +82,7 @@ class Labelling:
         label = cells.get("label", "").casefold() or None
         keeps = None
         for verdict, wanted in ((True, self.keep or KEEP), (False, self.reverse or REVERSE)):
-            if label in map(str.casefold, [wanted] if isinstance(wanted, str) else wanted):
+            if label in {w.casefold() for w in ([wanted] if isinstance(wanted, str) else wanted)}:
                 keeps = verdict
         rating, low, high = (self._scaled(cells.get(r), where) for r in ("rating", "low", "high"))
         if "rating" in cells and (rating, label, low, high) == (None,) * 4:

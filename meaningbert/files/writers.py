@@ -69,12 +69,16 @@ def _as_text(value: Any) -> str:
     return "" if value is None else str(value)
 
 
+def _with_header(columns: list[str], rows: Rows) -> Iterable[list[Any]]:
+    yield list(columns)
+    yield from ([row.get(column) for column in columns] for row in rows())
+
+
 def _write_delimited(file: Any, columns: list[str], rows: Rows, delimiter: str) -> None:
     # The writer quotes a lone CR only if its own line ending has one, so that is swapped after.
     unix_lines = types.SimpleNamespace(write=lambda line: file.write(line[:-2] + "\n"))
     writer, formulas = csv.writer(unix_lines, delimiter=delimiter), 0
-    for row in itertools.chain([dict(zip(columns, columns, strict=True))], rows()):
-        cells = [row.get(column) for column in columns]
+    for cells in _with_header(columns, rows):
         formulas += sum(isinstance(cell, str) and bool(_FORMULA.match(cell)) for cell in cells)
         writer.writerow(map(_as_text, cells))
     if formulas:
@@ -101,7 +105,7 @@ def _write_workbook(path: Path, columns: list[str], rows: Rows, signature: str) 
     workbook.properties.description, workbook.properties.version = signature, str(FORMAT_VERSION)
     sheet = workbook.create_sheet("Scores")
 
-    def cell(value: Any) -> Any:
+    def cell(value: Any, number: int) -> Any:
         exact_number = isinstance(value, int | float) and abs(value) < 1e15
         naive_date = isinstance(value, datetime.date) and not getattr(value, "tzinfo", None)
         if value is None or exact_number or naive_date:
@@ -112,9 +116,8 @@ def _write_workbook(path: Path, columns: list[str], rows: Rows, signature: str) 
         made.data_type = "s"  # never a formula
         return made
 
-    lines = itertools.chain([columns], ([row.get(column) for column in columns] for row in rows()))
-    for number, values in enumerate(lines):  # noqa: B007
-        sheet.append([cell(value) for value in values])
+    for number, values in enumerate(_with_header(columns, rows)):
+        sheet.append([cell(value, number) for value in values])
     workbook.save(path)
 
 

@@ -148,7 +148,8 @@ class LlmBased:
                 return verdict
         raise ValueError(
             f"{self._name} said neither yes nor no about {candidate!r} and the hint {hint!r} in "
-            f"{ATTEMPTS} tries. Its last reply was {reply[:80]!r}. Reword the hint, or use another model."
+            f"{ATTEMPTS} tries. Its last reply was {reply[:80]!r}. Reword the hint, "
+            "or use another model."
         )
 
 

@@ -7,7 +7,8 @@ _LIST_MARK = re.compile(r"\s*(?:[-*•+]|\(?\d{1,2}[.):])\s+")
 _THINKING = re.compile(r"<think>.*?(?:</think>|\Z)", re.DOTALL)
 _CHATTER = re.compile(
     r"(?:sure|certainly|okay|of course|sorry)[,!.]|here (?:are|is)\b|here['’]s\b|note:|"
-    r"i (?:cannot|can['’]?t|hope|apologi[sz]e|am (?:sorry|unable|not able))|i['’]m (?:sorry|unable)|"
+    r"i (?:cannot|can['’]?t|hope|apologi[sz]e|am (?:sorry|unable|not able))|"
+    r"i['’]m (?:sorry|unable)|"
     r"as an ai\b|let me know|these are\b",
     re.IGNORECASE,
 )

@@ -1,0 +1,200 @@
+"""Checks aligned scores and explanations on documents joined from TSAR 2025 paragraphs.
+
+python benchmarks/documents.py tsar2025_test.jsonl --half report --cache logits.sqlite
+"""
+
+import argparse
+import itertools
+import json
+import random
+import re
+import sqlite3
+import time
+import tracemalloc
+import warnings
+from collections import Counter, defaultdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from meaningbert import MeaningBERTScorer, NLIScorer, SemScoreScorer
+from meaningbert.core.sentences import split_sentences
+from meaningbert.explanation.verdicts import explain_pairs
+from meaningbert.files.tables import open_table
+from meaningbert.presenting import markdown_table
+
+Pair = tuple[str, str]
+Document = list[Pair]
+
+AUXILIARY = re.compile(r"\b(?:is|are|was|were|can|will|should|could|would|must)\b(?!['’])")
+NEGATIVE = re.compile(r"\b(?:not|no|never)\b|n['’]t|\?")
+
+
+def remember_logits(scorer: Any, path: str) -> None:
+    """Documents share paragraphs, so saved logits make a rerun quick. Never used while timing."""
+    store = sqlite3.connect(path)
+    store.execute("CREATE TABLE IF NOT EXISTS logits (key PRIMARY KEY, value)")
+    ((device, engine),) = scorer._encoder._engines.items()
+
+    def saved(tokens: Any) -> Any:
+        query = "SELECT value FROM logits WHERE key = ?"
+        return store.execute(query, (scorer.signature + str(tokens.ids),)).fetchone()
+
+    def forward(batch: list[Any]) -> torch.Tensor:
+        if new := [tokens for tokens in batch if not saved(tokens)]:
+            keys = [scorer.signature + str(tokens.ids) for tokens in new]
+            with store:
+                rows = zip(keys, map(json.dumps, engine(new).tolist()), strict=True)
+                store.executemany("INSERT OR IGNORE INTO logits VALUES (?, ?)", rows)
+        return torch.tensor([json.loads(saved(tokens)[0]) for tokens in batch], device=device)
+
+    scorer._encoder._engines[device] = forward
+
+
+def joined(document: Document) -> Pair:
+    return "\n\n".join(a for a, _ in document), "\n\n".join(b for _, b in document)
+
+
+def draw_document(paragraphs: dict[str, list[str]], words: int, rng: random.Random) -> Document:
+    document: Document = []
+    for source in rng.sample(sorted(paragraphs), len(paragraphs)):
+        if len(joined(document)[0].split()) < words:
+            document.append((source, rng.choice(paragraphs[source])))
+    return document
+
+
+def without(text: str, share: float, place: float) -> str:
+    """Delete a run of whole sentences, `place` of the way through."""
+    spans = split_sentences(text)
+    count = max(1, round(share * len(spans)))
+    first = round(place * (len(spans) - count))
+    return text[: spans[first][0]] + text[spans[first + count - 1][1] :]
+
+
+def score_rows(scorer: Any, documents: list[Document], others: list[Document]) -> list[str]:
+    def scores(pairs: list[Pair]) -> np.ndarray:
+        return np.array(scorer.score(*zip(*pairs, strict=True)))
+
+    rng, whole = random.Random(1), [joined(document) for document in documents]
+    shuffled = [joined(rng.sample(document, len(document)))[0] for document in documents]
+    cases = [
+        [(a, a) for a, _ in whole],
+        [(a, b) for (a, _), b in zip(whole, shuffled, strict=True)],
+        [(a, joined(other)[1]) for (a, _), other in zip(whole, others, strict=False)],
+        whole,
+    ]
+    cells = [f"{s.mean():.1f} ({s.min():.1f} to {s.max():.1f})" for s in map(scores, cases)]
+    for place in (0, 0.5, 1):
+        cut = [(a, without(b, share, place)) for share in (0.1, 0.3, 0.5) for a, b in whole]
+        steps = scores(whole + cut).reshape(4, -1)
+        cells.append(f"{(np.diff(steps, axis=0) < 0).all(0).mean():.0%}")
+    return cells
+
+
+def edits(document: Document, other: Document, judge: Any, rng: random.Random) -> list[Any]:
+    """For each kind of edit: the pair, the side to look at, and an offset inside the sentence."""
+    source, rewrite = joined(document)
+    spans = [span for span in split_sentences(rewrite) if len(rewrite[slice(*span)].split()) >= 5]
+    start, end = rng.choice(spans)
+    # An independent model says which source sentence the deleted one came from.
+    origins = split_sentences(source)
+    likeness = judge.score([source[a:b] for a, b in origins], [rewrite[start:end]] * len(origins))
+    origin = sum(origins[int(np.argmax(likeness))]) // 2
+    made = [("dropped", (source, rewrite[:start] + rewrite[end:]), "source", origin)]
+    foreign = rng.choice(other)[1]
+    sentence, at = foreign[slice(*rng.choice(split_sentences(foreign)))], rng.choice(spans)[0]
+    made.append(
+        ("invented", (source, f"{rewrite[:at]}{sentence} {rewrite[at:]}"), "rewrite", at + 1)
+    )
+    verbs = [AUXILIARY.search(rewrite, *s) for s in spans if not NEGATIVE.search(rewrite, *s)]
+    at = rng.choice([verb.end() for verb in verbs if verb])
+    return [*made, ("negated", (source, f"{rewrite[:at]} not{rewrite[at:]}"), "rewrite", at)]
+
+
+def check_explanations(scorer: Any, nli: Any, documents: list[Any], others: list[Any]) -> None:
+    judge, rng = SemScoreScorer("sentence-transformers/all-MiniLM-L6-v2"), random.Random(2)
+    both = list(zip(documents, others, strict=True))
+    cases = [case for pair in both * 3 for case in edits(*pair, judge, rng)]
+    pairs = [case[1] for case in cases] + [joined(document) for document in documents]
+    explanations = explain_pairs(pairs, scorer, nli)
+    found: dict[str, Counter[str]] = defaultdict(Counter)
+    for (kind, _, side, offset), explanation in zip(cases, explanations, strict=False):
+        for group in explanation.groups:
+            if (span := getattr(group, side)) and span[0] <= offset < span[1]:
+                found[kind][group.verdict] += 1
+    found["untouched groups"].update(
+        g.verdict for e in explanations[len(cases) :] for g in e.groups
+    )
+    verdicts = ("kept", "changed", "contradicted", "dropped", "added")
+    rows = [
+        [k, c.total(), *(f"{c[v] / c.total():.1%}" for v in verdicts)] for k, c in found.items()
+    ]
+    print(markdown_table(["Sentence", "Cases", *verdicts], rows), flush=True)
+
+
+def check_growth(scorer: Any, paragraphs: list[Pair]) -> None:
+    """Ten short documents against the same text as one, so that only the length differs."""
+    parts = [paragraphs[start : start + 2] for start in range(0, 20, 2)]
+    costs = []
+    for documents in (parts, [paragraphs[:20]]):
+        seconds, peaks = [], []
+        for source, rewrite in map(joined, documents):
+            tracemalloc.start()
+            start = time.perf_counter()
+            scorer.score([source], [rewrite])
+            seconds.append(time.perf_counter() - start)
+            peaks.append(tracemalloc.get_traced_memory()[1])
+            tracemalloc.stop()
+        costs.append(np.array([np.mean(seconds), np.mean(peaks)]))
+    words = len(joined(paragraphs[:20])[0].split())
+    print(f"{words} words take {costs[1][0]:.1f} s. Against a tenth of that length:")
+    print("{:.1f} times the time, {:.1f} times the peak Python memory".format(*costs[1] / costs[0]))
+
+
+def main(file: Path, half: str, model: str, count: int, cache: str, parts: list[str]) -> None:
+    rewrites = defaultdict(list)
+    for _, row in open_table(file).records():
+        rewrites[row["original"]].append(row["reference"])
+    paragraphs = dict(itertools.islice(rewrites.items(), int(half == "report"), None, 2))
+    rng = random.Random(0)
+    documents = [draw_document(paragraphs, int(n), rng) for n in np.linspace(500, 1850, count)]
+    rests = [{k: v for k, v in paragraphs.items() if k not in dict(d)} for d in documents]
+    others = [draw_document(rest, 500, rng) for rest in rests]
+    scorer, nli = MeaningBERTScorer(model, progress=False), NLIScorer(progress=False)
+    aligning = scorer._aligning()
+    if "growth" in parts:
+        check_growth(aligning, [(source, texts[0]) for source, texts in paragraphs.items()])
+    for loaded in (scorer, nli):
+        remember_logits(loaded, cache)
+    if "explanations" in parts:
+        check_explanations(scorer, nli, documents, others)
+    if "scores" in parts:
+        names = ["itself", "shuffled", "unrelated", "human rewrite"]
+        names += [f"falls at each deletion, {place}" for place in ("start", "middle", "end")]
+        columns = [score_rows(s, documents, others[:6]) for s in (aligning, scorer)]
+        print(
+            markdown_table(
+                ["Case", "Aligned", "Truncated"], list(zip(names, *columns, strict=True))
+            )
+        )
+        sides = list(zip(*((a, b) for a, texts in paragraphs.items() for b in texts), strict=True))
+        direct, aligned = scorer.compute(*sides), aligning.score(*sides)
+        fitting = np.delete([direct.scores, aligned], direct.truncated, axis=1)
+        print(
+            f"{fitting.shape[1]} paragraphs fit: Pearson {np.corrcoef(fitting)[0, 1]:.2f},", end=" "
+        )
+        print("mean {:.1f} direct and {:.1f} aligned".format(*fitting.mean(1)))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("file", type=Path)
+    parser.add_argument("--half", choices=["tune", "report"], default="report")
+    parser.add_argument("--model", default="bundled")
+    parser.add_argument("--count", type=int, default=20, help="documents")
+    parser.add_argument("--cache", default=":memory:", help="a file for saved logits")
+    parser.add_argument("--parts", nargs="+", default=["growth", "explanations", "scores"])
+    warnings.simplefilter("ignore")
+    main(**vars(parser.parse_args()))
