@@ -1,4 +1,4 @@
-"""Audits `bundled` and its peers on the same test rows. Needs bert-score and sacrebleu.
+"""Audits `bundled` and its peers on the same test rows. PAWS is left out for the peers.
 
 python benchmarks/peers.py DATA bundled semscore bertscore chrf nli
 """
@@ -19,6 +19,7 @@ from meaningbert.auditing.report import audit_sets
 from meaningbert.files.labelled import Labelling
 
 Score = Callable[[Sequence[str], Sequence[str]], Any]
+PEERS = ("semscore", "bertscore", "chrf", "nli")
 FILES = ("ratings/csmd_corrected", "ratings/qats2016", "flips/sick", "flips/paws")
 
 
@@ -66,7 +67,8 @@ def main(data: Path, scorers: list[str]) -> None:
         [text for text, _ in controls["identical"]] * 2, random.Random(0)
     )
     for name in scorers:
-        print(json.dumps({"scorer": name, **audit_sets(sets, load(name), controls)}), flush=True)
+        chosen = {k: rows for k, rows in sets.items() if name not in PEERS or k != "flips/paws"}
+        print(json.dumps({"scorer": name, **audit_sets(chosen, load(name), controls)}), flush=True)
 
 
 if __name__ == "__main__":

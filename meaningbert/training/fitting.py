@@ -75,12 +75,16 @@ def fit(
     )
     trainer.remove_callback(PrinterCallback)
     trainer.remove_callback(ProgressCallback)
-    trainer.add_callback(_Progress())
+    trainer.add_callback(progress := _Progress())
     saved = [path.parent for path in work.glob(f"checkpoint-*/{_SAVED_WHOLE}")]
     latest = max(saved, key=lambda path: int(path.name.split("-")[1]), default=None)
     if latest:
         print(f"Resuming from step {latest.name.split('-')[1]} of {steps}.", file=sys.stderr)
-    trainer.train(resume_from_checkpoint=latest and str(latest))
+    try:
+        trainer.train(resume_from_checkpoint=latest and str(latest))
+    finally:
+        if progress.training_bar is not None:  # so that an error starts on its own line
+            progress.training_bar.close()
     sample = dev + train[:: max(1, len(train) // 50)]
     logits = trainer.predict(_encode(sample, tokenizer)).predictions
     if np.ptp(scores := apply_head("clamped", logits)) < _LEAST_SPREAD:
