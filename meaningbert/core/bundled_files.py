@@ -14,7 +14,7 @@ from .model_files import (
 
 FILES = ("config.json", ADAPTER_FILE)
 # A name keeps its scores, so these files never change. New weights get a new name.
-SHA256 = ""
+SHA256 = "2de8884fc04266b4769da15949b81f7eebde49f8080e07021c20fb9df9949bd3"
 # `evaluate` fetches only .py files, so export-space records here the Space that holds the rest.
 SPACE: str | None = None
 

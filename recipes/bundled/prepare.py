@@ -26,19 +26,6 @@ RATING_WEIGHTS = {
     "devaraj_wikilarge": 0.4,
     "simplikert_2022": 0.7,
 }
-# Samples keep one pass to about 40 minutes on two cores. Other sets are used whole.
-TRAIN_ROWS = {
-    "sulem2018": 700,
-    "wu2025_asset": 700,
-    "devaraj_wikilarge": 300,
-    "model_labelled": 600,
-    "sick": 1500,
-    "paws": 2400,
-    "cannot": 700,
-    "demetr": 700,
-    "same_subject": 150,
-}
-DEV_ROWS = {"csmd_corrected": None, "model_labelled": None, "paws": 60}
 # Classes are not ratings, so each kind of edit gets a wide range of acceptable scores.
 DEMETR_RANGES = {
     **dict.fromkeys((28, 30, 31, 32), (100, 100)),  # case, spacing, final punctuation
@@ -74,26 +61,27 @@ def sick(data: Path) -> Iterator[Row]:
             yield bounded(row, max(0, round(centre - 12)), round(centre + 10), 0.4)
 
 
-def datasets(data: Path) -> Iterator[tuple[str, list[Row]]]:
+def datasets(data: Path) -> Iterator[tuple[str, list[Row], int | None]]:
+    """Each file's name, its rows, and how many of its training rows to keep."""
     for name, weight in RATING_WEIGHTS.items():
         rows = read(data / f"ratings/{name}.tsv")
-        yield name, [{**row, "weight": weight} for row in rows]
+        yield name, [{**row, "weight": weight} for row in rows], None
     written = read(Path(__file__).with_name("model_labelled_pairs.tsv"))
-    yield "model_labelled", written + [row for row in written if row["split"] == "train"] * 2
-    yield "sick", list(sick(data))
+    yield "model_labelled", written + [row for row in written if row["split"] == "train"] * 2, None
+    yield "sick", list(sick(data)), 2800
     ranges = {"paraphrase": (88, 100), "different": (0, 42)}
     paws = read(data / "flips/paws.tsv")
-    yield "paws", [bounded(row, *ranges[row["label"]], 0.5) for row in paws]
+    yield "paws", [bounded(row, *ranges[row["label"]], 1.0) for row in paws], None
     ranges = {"paraphrase": (80, 100), "negated": (0, 25)}
     cannot = read(data / "flips/cannot.tsv")
-    yield "cannot", [bounded(row, *ranges[row["label"]], 0.4) for row in cannot]
+    yield "cannot", [bounded(row, *ranges[row["label"]], 0.4) for row in cannot], 2200
     demetr = [bounded(row, 85, 100, 1) for row in read(data / "flips/demetr_paraphrases.tsv")]
-    yield "demetr_paraphrases", demetr
+    yield "demetr_paraphrases", demetr, None
     demetr = []
     for row in read(data / "flips/demetr.tsv"):
         if limits := DEMETR_RANGES.get(int(row["perturbation"].split("_")[1][2:])):
             demetr.append(bounded(row, *limits, 0.5))
-    yield "demetr", demetr
+    yield "demetr", demetr, 2000
     # Two hints for one question share a subject but say different things.
     hints = itertools.pairwise(read(data / "hints/triviahg_human.tsv"))
     same_subject = [
@@ -101,13 +89,13 @@ def datasets(data: Path) -> Iterator[tuple[str, list[Row]]]:
         for a, b in hints
         if a["question"] == b["question"] and a["hint"] != b["hint"]
     ]
-    yield "same_subject", same_subject
+    yield "same_subject", same_subject, 400
 
 
 def main(data: Path, output: Path) -> None:
     sets = list(datasets(data))
     others = [read(data / f"{name}.tsv") for name in ("ratings/qats2016", "controls/identical")]
-    everything = [row for rows in [*(rows for _, rows in sets), *others] for row in rows]
+    everything = [row for rows in [*(rows for _, rows, _ in sets), *others] for row in rows]
     held = {
         split: {
             source_key(row[side])
@@ -119,16 +107,16 @@ def main(data: Path, output: Path) -> None:
     }
     banned = {"train": held["dev"] | held["test"], "dev": held["test"]}
     output.mkdir(parents=True, exist_ok=True)
-    for name, rows in sets:
+    for name, rows, most in sets:
         kept = []
-        for split, limit in (("train", TRAIN_ROWS.get(name)), ("dev", DEV_ROWS.get(name, 20))):
+        for split, limit in (("train", most), ("dev", 500)):
             clean = [
                 row
                 for row in rows
                 if row["split"] == split
                 and not {source_key(row["source"]), source_key(row["candidate"])} & banned[split]
             ]
-            kept += random.Random(0).sample(clean, len(clean))[:limit]
+            kept += random.Random(0).sample(clean, min(len(clean), limit or len(clean)))
         columns = ("source", "candidate", "rating", "label", "low", "high", "weight", "split")
         with (output / f"{name}.tsv").open("w", encoding="utf-8", newline="") as file:
             present = [column for column in columns if column in kept[0]]
