@@ -68,7 +68,7 @@ def test_model_calls_grow_linearly(aligning, monkeypatch):
     for count in (20, 200):
         calls.clear()
         aligning.score([" ".join(sentences(count, 1))], [" ".join(sentences(count, 2))])
-        assert 0 < sum(calls) <= 6 * count
+        assert 0 < sum(calls) <= 12 * count
 
 
 def test_reordering_is_free_and_dropping_costs_its_share(bundled):

@@ -1,5 +1,6 @@
 """Scores long texts by matching their sentences. docs/documents.md describes the method."""
 
+import re
 from collections.abc import Callable, Generator, Iterator
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ CONTEXT_WEIGHT = 0.2
 MATCH_SCORE = 25.0
 JOIN_GAIN = 1.0
 ROUNDS = 4
+_NEGATION = re.compile(r" (?:not|never)\b|n['’]t\b")
 
 # Consecutive sentence numbers in the source, and in the rewrite.
 Match = tuple[range, range]
@@ -89,7 +91,8 @@ class _Aligner:
         for _ in range(ROUNDS):
             self._join_by_overlap()
             moves = [move for move in self._moves() if self._fits(self._pair(move[0]))]
-            yield [self._pair(match) for move in moves for match in move if match]
+            current = [self._pair(old) for _, old in moves if old]
+            yield current + [pair for new, _ in moves for pair in self._readings(new)]
             self._take_best(moves)
         yield [self._pair(match) for match in self._matches()]
 
@@ -153,7 +156,8 @@ class _Aligner:
     def _take_best(self, moves: list[tuple[Match, Match | None]]) -> None:
         def gain(move: tuple[Match, Match | None]) -> float:
             new, old = move
-            return self._score(new) - (self._score(old) + JOIN_GAIN if old else MATCH_SCORE)
+            best = max(self._known[pair][0] for pair in self._readings(new))
+            return best - (self._score(old) + JOIN_GAIN if old else MATCH_SCORE)
 
         for new, old in sorted(moves, key=gain, reverse=True):
             untouched = all(
@@ -182,6 +186,13 @@ class _Aligner:
             return self._texts
         left, right = (self._texts[side][slice(*self._span(side, match[side]))] for side in (0, 1))
         return left, right
+
+    def _readings(self, match: Match) -> list[Pair]:
+        """Also without negations: a sentence belongs with the one that it denies."""
+        left, right = self._pair(match)
+        if bool(_NEGATION.search(left)) == bool(_NEGATION.search(right)):
+            return [(left, right)]
+        return [(left, right), (_NEGATION.sub("", left), _NEGATION.sub("", right))]
 
     def _score(self, match: Match) -> float:
         return self._known[self._pair(match)][0]

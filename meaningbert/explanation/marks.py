@@ -35,8 +35,8 @@ class Mark(NamedTuple):
     end: int
 
 
-def find_marks(text: str, other: str, offset: int) -> list[Mark]:
-    """What `text` has and `other` lacks."""
+def find_marks(text: str, other: str, offset: int, first_word: bool = True) -> list[Mark]:
+    """What `text` has and `other` lacks. `first_word` lets the opening word count as a name."""
     numbers = {_value(match[0]) for match in _NUMBER.finditer(other)}
     found = [
         ("number", match)
@@ -46,7 +46,7 @@ def find_marks(text: str, other: str, offset: int) -> list[Mark]:
     ]
     if len(_NEGATION.findall(text)) > len(_NEGATION.findall(other)):
         found += [("negation", match) for match in _NEGATION.finditer(text)]
-    found += [("name", match) for match in _new_names(text, other)]
+    found += [("name", match) for match in _new_names(text, other, first_word)]
     marks: list[Mark] = []
     for kind, match in sorted(found, key=lambda item: item[1].start()):
         if not marks or marks[-1].end <= offset + match.start():
@@ -54,7 +54,7 @@ def find_marks(text: str, other: str, offset: int) -> list[Mark]:
     return marks
 
 
-def _new_names(text: str, other: str) -> list[re.Match[str]]:
+def _new_names(text: str, other: str, first_word: bool) -> list[re.Match[str]]:
     words, other_words = list(_WORD.finditer(text)), _WORD.findall(other)
     known = {word.casefold() for word in other_words} | FUNCTION_WORDS
     names = []
@@ -62,7 +62,7 @@ def _new_names(text: str, other: str) -> list[re.Match[str]]:
         if not word[0][0].isupper() or word[0].casefold() in known:
             continue
         # Any word is capitalised at the start, so there it must have replaced another in place.
-        replaced = place == 0 and [w[0] for w in words[1:3]] == other_words[1:3]
+        replaced = first_word and place == 0 and [w[0] for w in words[1:3]] == other_words[1:3]
         if replaced or not _OPENS_SENTENCE.search(text[: word.start()]):
             names.append(word)
     return names

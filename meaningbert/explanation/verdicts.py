@@ -11,7 +11,8 @@ from ..scorers import resolve_scorer
 from .marks import Mark, find_marks
 from .views import as_html, as_text
 
-KEPT_SCORE = 70.0
+KEPT_SCORE = 80.0
+KEPT_SCORE_IF_EQUIVALENT = 60.0
 CONTRADICTION_PERCENT = 70.0
 # By whether the source entails the rewrite, and the rewrite the source.
 _DIRECTIONS = {
@@ -124,14 +125,15 @@ def _judge(pair: Pair, group: Group, inference: dict[Pair, tuple[str, float]]) -
         return ExplainedGroup(*group, "kept", "equivalent")
     (forward, against), (backward, _) = inference[source, rewrite], inference[rewrite, source]
     direction = _DIRECTIONS[forward == "entailment", backward == "entailment"]
-    lost = find_marks(source, rewrite, group.source[0])
-    new = find_marks(rewrite, source, group.rewrite[0])
+    close = group.score >= (KEPT_SCORE_IF_EQUIVALENT if direction == "equivalent" else KEPT_SCORE)
+    lost = find_marks(source, rewrite, group.source[0], first_word=not close)
+    new = find_marks(rewrite, source, group.rewrite[0], first_word=not close)
     # One direction alone often mistakes a loose paraphrase for a contradiction.
     corroborated = backward == "contradiction" or any(m.kind != "name" for m in lost + new)
     replaced = {mark.kind for mark in lost} & {mark.kind for mark in new}
     if against >= CONTRADICTION_PERCENT and corroborated:
         verdict = "contradicted"
-    elif direction == "equivalent" or (group.score >= KEPT_SCORE and not replaced):
+    elif close and (direction == "equivalent" or not replaced):
         verdict = "kept"
     else:
         verdict = "changed"
