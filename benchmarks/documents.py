@@ -173,7 +173,7 @@ def main(file: Path, half: str, model: str, count: int, cache: str, parts: list[
     if "scores" in parts:
         names = ["itself", "shuffled", "unrelated", "human rewrite"]
         names += [f"falls at each deletion, {place}" for place in ("start", "middle", "end")]
-        columns = [score_rows(s, documents, others[:6]) for s in (aligning, scorer)]
+        columns = [score_rows(s, documents, others[:3]) for s in (aligning, scorer)]
         print(
             markdown_table(
                 ["Case", "Aligned", "Truncated"], list(zip(names, *columns, strict=True))
@@ -193,7 +193,7 @@ if __name__ == "__main__":
     parser.add_argument("file", type=Path)
     parser.add_argument("--half", choices=["tune", "report"], default="report")
     parser.add_argument("--model", default="bundled")
-    parser.add_argument("--count", type=int, default=20, help="documents")
+    parser.add_argument("--count", type=int, default=10, help="documents")
     parser.add_argument("--cache", default=":memory:", help="a file for saved logits")
     parser.add_argument("--parts", nargs="+", default=["growth", "explanations", "scores"])
     warnings.simplefilter("ignore")

@@ -26,7 +26,7 @@ def test_scores_order_rewrites_and_are_symmetric(bundled):
 
 def test_the_merged_copy_agrees_in_plain_transformers(bundled, cli):
     assert cli("merge", "bundled", "plain").status == 0
-    ordered = [sorted((SOURCE, text), key=len) for text in REWRITES]
+    ordered = [sorted((SOURCE, text), key=lambda t: (len(t), t)) for text in REWRITES]
     expected = plain_scores("plain", *zip(*ordered, strict=True))
     assert bundled.score([SOURCE] * 5, REWRITES) == approx(expected, abs=0.01)
 

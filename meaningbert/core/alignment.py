@@ -103,7 +103,7 @@ class _Aligner:
         groups += [Group(None, self._spans[1][n], 0.0) for n in self._unmatched(1)]
         sizes = [np.mean([s[1] - s[0] for s in (g.source, g.rewrite) if s]) for g in groups]
         shares = np.array(sizes) / sum(sizes)
-        total = min(100.0, float(shares @ [group.score for group in groups])) if groups else 0.0
+        total = round(float(shares @ [group.score for group in groups]), 10)  # 100 stays 100
         return Alignment(groups, total, any(self._known[self._pair(m)][1] for m in matches))
 
     def _match_by_overlap(self) -> None:

@@ -70,7 +70,7 @@ def build(models: Models, checkpoint: gr.Radio, align: gr.Checkbox) -> None:
 
 def _row(source: str, rewrite: str) -> Row:
     row = check_rows([source], [rewrite])[0]
-    if len(row.references) > 1 or max(len(source), len(rewrite)) > MOST_CHARACTERS:
+    if len(row.references) > 1 or max(len(row.references[0]), len(rewrite)) > MOST_CHARACTERS:
         raise ValueError(f"This demo takes two texts of up to {MOST_CHARACTERS:,} characters each.")
     return row
 
