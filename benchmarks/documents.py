@@ -116,7 +116,7 @@ def edits(document: Document, other: Document, judge: Any, rng: random.Random) -
 def check_explanations(scorer: Any, nli: Any, documents: list[Any], others: list[Any]) -> None:
     judge, rng = SemScoreScorer("sentence-transformers/all-MiniLM-L6-v2"), random.Random(2)
     both = list(zip(documents, others, strict=True))
-    cases = [case for pair in both * 3 for case in edits(*pair, judge, rng)]
+    cases = [case for pair in both * 5 for case in edits(*pair, judge, rng)]
     pairs = [case[1] for case in cases] + [joined(document) for document in documents]
     explanations = explain_pairs(pairs, scorer, nli)
     found: dict[str, Counter[str]] = defaultdict(Counter)
@@ -173,7 +173,7 @@ def main(file: Path, half: str, model: str, count: int, cache: str, parts: list[
     if "scores" in parts:
         names = ["itself", "shuffled", "unrelated", "human rewrite"]
         names += [f"falls at each deletion, {place}" for place in ("start", "middle", "end")]
-        columns = [score_rows(s, documents, others[:3]) for s in (aligning, scorer)]
+        columns = [score_rows(s, documents, others[:2]) for s in (aligning, scorer)]
         print(
             markdown_table(
                 ["Case", "Aligned", "Truncated"], list(zip(names, *columns, strict=True))
@@ -193,7 +193,7 @@ if __name__ == "__main__":
     parser.add_argument("file", type=Path)
     parser.add_argument("--half", choices=["tune", "report"], default="report")
     parser.add_argument("--model", default="bundled")
-    parser.add_argument("--count", type=int, default=10, help="documents")
+    parser.add_argument("--count", type=int, default=6, help="documents")
     parser.add_argument("--cache", default=":memory:", help="a file for saved logits")
     parser.add_argument("--parts", nargs="+", default=["growth", "explanations", "scores"])
     warnings.simplefilter("ignore")

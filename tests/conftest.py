@@ -12,6 +12,7 @@ os.environ |= {
 
 import evaluate  # noqa: E402
 import huggingface_hub.constants  # noqa: E402
+import huggingface_hub.file_download  # noqa: E402
 import hypothesis  # noqa: E402
 import pytest  # noqa: E402
 from servers import Hub, serving  # noqa: E402
@@ -75,7 +76,9 @@ def hub(published, tmp_path, monkeypatch):
     with serving(stand_in) as url:
         template = url + "/{repo_id}/resolve/{revision}/{filename}"
         monkeypatch.setattr(huggingface_hub.constants, "ENDPOINT", url)
-        monkeypatch.setattr(huggingface_hub.constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        # Before version 1, the downloader holds its own copy.
+        for module in (huggingface_hub.constants, huggingface_hub.file_download):
+            monkeypatch.setattr(module, "HUGGINGFACE_CO_URL_TEMPLATE", template, raising=False)
         monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "hub-cache"))
         stand_in.url = url
         yield stand_in

@@ -44,6 +44,9 @@ def open_pairs(
     reference = _text_column(table, reference_column, "reference", taken=prediction)
     prediction = prediction or _text_column(table, None, "prediction", taken=reference)
 
+    if reference == prediction:
+        raise ValueError(f"{reference!r} is named for both sides. Name two different columns.")
+
     def read() -> Iterator[FileRow]:
         for record in table.records():
             row = Row(_texts(table, record, reference), _text(table, record, prediction))
@@ -122,10 +125,11 @@ def _text_column(
     table: Table, wanted: str | None, role: str, taken: str | None = None, alone: bool = False
 ) -> str:
     usual = names.REFERENCE if role == "reference" else names.PREDICTION
-    columns = [column for column in table.columns if column != taken]
+    columns = table.columns
     if alone and wanted is None and not names.matching(columns, usual):
         # A file for one side may call its text by the other side's name, or just "text".
         usual = names.REFERENCE | names.PREDICTION | {"text", "sentence"}
+    usual = usual - {names.normal(taken or "")}
     return names.find_column(columns, wanted, usual, f"--{role}-column", table.name)
 
 

@@ -81,7 +81,8 @@ def _open(path: Path, name: str, known: Collection[str], plain: bool) -> Table:
         return Table(name, path, ["text"], lambda: _plain_lines(text), plain=True)
     first = next((line.strip() for line in text if line.strip()), "")
     if "json" in suffix or (suffix not in TABLE_SUFFIXES and first.startswith(("{", "["))):
-        return _open_json(text, path, first, lines=suffix in (".jsonl", ".ndjson"))
+        lines = suffix in (".jsonl", ".ndjson") and not first.startswith("[")
+        return _open_json(text, path, first, lines)
     rows = DelimitedFile(text, "," if suffix == ".csv" else "\t", known)
     return Table(name, path, rows.columns, lambda: rows, notes=_title_note(name, rows.header_line))
 
