@@ -124,6 +124,13 @@ def test_marks(text, other, expected):
     assert [text[mark.start : mark.end] for mark in find_marks(text, other, 0)] == expected
 
 
+def test_a_contradiction_does_not_absorb_its_neighbours(bundled, nli):
+    source = "The building is open on Sundays. A small café will follow in the spring."
+    rewrite = "The building is not open on Sundays. Parking is free for cyclists."
+    verdicts = [group.verdict for group in explain(source, rewrite, bundled, nli).groups]
+    assert verdicts == ["contradicted", "added", "dropped"]
+
+
 def test_command_and_report(cli, tiny, scorer, tmp_path):
     files = ROOT / "examples/source.txt", ROOT / "examples/rewrite.txt"
     facts = json.loads(cli("explain", *files, "--model", tiny, "--json").out)

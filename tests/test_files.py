@@ -106,6 +106,11 @@ def test_what_is_written_reads_back(suffix, pairs):
     assert texts(open_pairs(path)) == pairs
 
 
+def test_a_space_after_each_comma():
+    path = write("spaced.csv", 'source, rewrite\nA cat., "Yes, a cat."\n')
+    assert texts(open_pairs(path)) == [("A cat.", "Yes, a cat.")]
+
+
 def test_decimal_commas_in_ratings():
     path = write("rated.csv", "source;candidate;rating\na;b;72,5\nc;d;100\n")
     assert [pair.rating for pair in Labelling().read(path)[0]] == [72.5, 100]

@@ -91,8 +91,7 @@ class _Aligner:
         for _ in range(ROUNDS):
             self._join_by_overlap()
             moves = [move for move in self._moves() if self._fits(self._pair(move[0]))]
-            current = [self._pair(old) for _, old in moves if old]
-            yield current + [pair for new, _ in moves for pair in self._readings(new)]
+            yield [pair for move in moves for m in move if m for pair in self._readings(m)]
             self._take_best(moves)
         yield [self._pair(match) for match in self._matches()]
 
@@ -154,10 +153,12 @@ class _Aligner:
         return moves + [move for options in joins for move in options]
 
     def _take_best(self, moves: list[tuple[Match, Match | None]]) -> None:
+        def belonging(match: Match) -> float:
+            return max(self._known[pair][0] for pair in self._readings(match))
+
         def gain(move: tuple[Match, Match | None]) -> float:
             new, old = move
-            best = max(self._known[pair][0] for pair in self._readings(new))
-            return best - (self._score(old) + JOIN_GAIN if old else MATCH_SCORE)
+            return belonging(new) - (belonging(old) + JOIN_GAIN if old else MATCH_SCORE)
 
         for new, old in sorted(moves, key=gain, reverse=True):
             untouched = all(

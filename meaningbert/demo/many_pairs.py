@@ -15,7 +15,7 @@ from . import widgets
 from .models import Models
 from .uploads import LIMITS, WithProgress, check_size, check_table
 
-_HEADER = ["Score", "Line", "Source", "Rewrite"]
+_HEADER = ["Score", "Source", "Rewrite", "Line"]
 
 
 def build(models: Models, checkpoint: gr.Radio, align: gr.Checkbox) -> None:
@@ -31,8 +31,8 @@ def build(models: Models, checkpoint: gr.Radio, align: gr.Checkbox) -> None:
     download = gr.DownloadButton("Download the scores (xlsx)", visible=False)
     table = gr.Dataframe(
         headers=_HEADER,
-        datatype=["number", "number", "str", "str"],
-        column_widths=["100px", "90px", "38%", "38%"],
+        datatype=["number", "str", "str", "number"],
+        column_widths=["85px", "39%", "39%", "85px"],
         label="Worst rows first",
         wrap=True,
         interactive=False,
@@ -64,7 +64,7 @@ def build(models: Models, checkpoint: gr.Radio, align: gr.Checkbox) -> None:
                 yield widgets.notice(error, "failure"), dict(hidden), dict(hidden)
                 return
             lines = sorted(
-                [round(score, 1), item.line, " / ".join(item.row.references), item.row.prediction]
+                [round(score, 1), " / ".join(item.row.references), item.row.prediction, item.line]
                 for score, item in zip(result.scores, items, strict=True)
             )
             page = [

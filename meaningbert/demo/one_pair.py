@@ -97,8 +97,8 @@ def _result(models: Models, row: Row, name: str, align: bool, wanted: list[str])
 def _siblings(models: Models, row: Row, score: float) -> str:
     semscore, nli = (models.sibling(metric).score_rows([row]) for metric in ("semscore", "nli"))
     classes = ("entailment", "neutral", "contradiction")
-    reading = ", ".join(f"{name} {nli.details[name][0]:.1f} %" for name in classes)
-    cells = [f"{score:.1f}", f"{semscore.scores[0]:.3f}", reading]
-    table = html_table(["MeaningBERT", "SemScore (cosine)", "NLI"], [cells])
+    lines = [["MeaningBERT", f"{score:.1f}"], ["SemScore (cosine)", f"{semscore.scores[0]:.3f}"]]
+    lines += [[f"NLI {name}", f"{nli.details[name][0]:.1f} %"] for name in classes]
+    table = html_table(["Metric", "Value"], lines)
     cut = [result.metric for result in (semscore, nli) if result.truncated]
     return table + widgets.notices([f"Text was cut for {metric}." for metric in cut])

@@ -11,7 +11,7 @@ _VISITORS_AT_ONCE = 8
 _SECONDS_TO_KEEP_FILES = 3600
 _CSS = """
 .gradio-container { max-width: 1040px !important; width: 100% !important; margin: 0 auto }
-@media (max-width: 600px) { .gradio-container .app { padding: 12px !important } }
+@media (max-width: 600px) { .gradio-container .app { padding: 12px 0 !important } }
 .gauge { margin: 6px 0 14px }
 .gauge .reading { display: flex; justify-content: space-between; align-items: baseline }
 .gauge b { font-size: 2.2em; font-variant-numeric: tabular-nums }
@@ -35,9 +35,11 @@ def build_page(models: Models) -> gr.Blocks:
     with gr.Blocks(title="MeaningBERT", analytics_enabled=False, delete_cache=cleaning) as page:
         gr.Markdown("# MeaningBERT\nDid the rewrite keep the meaning of its source? From 0 to 100.")
         with gr.Row():
-            checkpoint = gr.Radio(models.names, value=models.names[0], label="Checkpoint", scale=2)
-            info = "Score sentence by sentence, so that nothing is cut."
-            align = gr.Checkbox(label="Align long texts", info=info, min_width=220)
+            checkpoint = gr.Radio(
+                models.names, value=models.names[0], label="Checkpoint", scale=2, min_width=280
+            )
+            info = "Sentence by sentence, with nothing cut."
+            align = gr.Checkbox(label="Align long texts", info=info, min_width=280)
         tabs = {"One pair": one_pair, "Many pairs": many_pairs, "Compare": comparing}
         for title, tab in tabs.items():
             with gr.Tab(title):

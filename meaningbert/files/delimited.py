@@ -37,7 +37,9 @@ class DelimitedFile:
 
     def _parsed(self, delimiter: str, skip: int = 0) -> Iterator[Cells]:
         lines = ("" if number <= skip else line for number, line in enumerate(self._text, 1))
-        reader = csv.reader(lines, delimiter=delimiter, strict=bool(skip))
+        # "a, b" in the header means that a space after each delimiter is layout, not text.
+        spaced = bool(skip) and all(cell.startswith(" ") for cell in self._header[1][1:])
+        reader = csv.reader(lines, delimiter=delimiter, strict=bool(skip), skipinitialspace=spaced)
         start = 1
         try:
             for cells in reader:
