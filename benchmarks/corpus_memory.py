@@ -4,11 +4,13 @@ python benchmarks/corpus_memory.py --rows 100000 1000000 --formats jsonl parquet
 """
 
 import argparse
+import functools
 import os
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from meaningbert.files.writers import write_table
@@ -30,11 +32,18 @@ def main(rows: list[int], formats: list[str]) -> None:
         for suffix in formats:
             source, output = Path(scratch, f"in.{suffix}"), Path(scratch, f"out.{suffix}")
             for count in rows:
-                write_table(source, ["source", "rewrite"], lambda n=count: map(row, range(n)), "")
-                command = [sys.executable, "-m", "meaningbert", "score", source, "--model", model]
+                write_table(source, ["source", "rewrite"], functools.partial(make_rows, count), "")
+                command = [
+                    sys.executable,
+                    "-m",
+                    "meaningbert",
+                    "score",
+                    str(source),
+                    f"--model={model}",
+                ]
                 start = time.perf_counter()
                 process = subprocess.Popen(
-                    [*command, "--output", output], stdout=subprocess.DEVNULL
+                    [*command, f"--output={output}"], stdout=subprocess.DEVNULL
                 )
                 _, status, usage = os.wait4(process.pid, 0)
                 if status:
@@ -46,8 +55,8 @@ def main(rows: list[int], formats: list[str]) -> None:
                 )
 
 
-def row(number: int) -> dict[str, str]:
-    return {"source": f"The cat sat {number}.", "rewrite": "A dog ran."}
+def make_rows(count: int) -> Iterator[dict[str, str]]:
+    return ({"source": f"The cat sat {n}.", "rewrite": "A dog ran."} for n in range(count))
 
 
 if __name__ == "__main__":
