@@ -11,7 +11,10 @@ _VISITORS_AT_ONCE = 8
 _SECONDS_TO_KEEP_FILES = 3600
 _CSS = """
 .gradio-container { max-width: 1040px !important; width: 100% !important; margin: 0 auto }
-@media (max-width: 600px) { .gradio-container .app { padding: 12px 0 !important } }
+@media (max-width: 600px) {
+  .gradio-container .app { padding: 12px 0 !important }
+  #settings .form { display: block }
+}
 .gauge { margin: 6px 0 14px }
 .gauge .reading { display: flex; justify-content: space-between; align-items: baseline }
 .gauge b { font-size: 2.2em; font-variant-numeric: tabular-nums }
@@ -34,7 +37,7 @@ def build_page(models: Models) -> gr.Blocks:
     cleaning = (_SECONDS_TO_KEEP_FILES, _SECONDS_TO_KEEP_FILES)
     with gr.Blocks(title="MeaningBERT", analytics_enabled=False, delete_cache=cleaning) as page:
         gr.Markdown("# MeaningBERT\nDid the rewrite keep the meaning of its source? From 0 to 100.")
-        with gr.Row():
+        with gr.Row(elem_id="settings"):
             checkpoint = gr.Radio(
                 models.names, value=models.names[0], label="Checkpoint", scale=2, min_width=280
             )
