@@ -96,7 +96,8 @@ def explain_pairs(pairs: list[Pair], scorer: MeaningBERTScorer, nli: Any) -> lis
         texts
         for pair, alignment in zip(pairs, alignments, strict=True)
         for group in alignment.groups
-        if (texts := _texts(pair, group)) and texts[0] != texts[1]
+        if group.source and group.rewrite
+        if (texts := _texts(pair, group.source, group.rewrite))[0] != texts[1]
     ]
     questions = [*matched, *((second, first) for first, second in matched)]
     answers = nli.score_rows([Row((first,), second) for first, second in questions]).details
@@ -111,16 +112,14 @@ def explain_pairs(pairs: list[Pair], scorer: MeaningBERTScorer, nli: Any) -> lis
     return explanations
 
 
-def _texts(pair: Pair, group: Group) -> Pair | None:
-    if group.source is None or group.rewrite is None:
-        return None
-    return pair[0][slice(*group.source)], pair[1][slice(*group.rewrite)]
+def _texts(pair: Pair, source: Span, rewrite: Span) -> Pair:
+    return pair[0][slice(*source)], pair[1][slice(*rewrite)]
 
 
 def _judge(pair: Pair, group: Group, inference: dict[Pair, tuple[str, float]]) -> ExplainedGroup:
     if group.source is None or group.rewrite is None:
         return ExplainedGroup(*group, "dropped" if group.source else "added")
-    source, rewrite = pair[0][slice(*group.source)], pair[1][slice(*group.rewrite)]
+    source, rewrite = _texts(pair, group.source, group.rewrite)
     if source == rewrite:
         return ExplainedGroup(*group, "kept", "equivalent")
     (forward, against), (backward, _) = inference[source, rewrite], inference[rewrite, source]
