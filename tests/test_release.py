@@ -1,0 +1,114 @@
+"""What release 0.1.0 promised. Its own code wrote the files in release/0.1.0."""
+
+import json
+import re
+import shutil
+from importlib import metadata
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from pytest import approx
+from release import surface
+from release.surface import BUNDLED_PAIRS, PAIRS, TRAINING, without_versions
+
+from meaningbert import MeaningBERTScorer, hints
+
+FIXTURES = Path(__file__).with_name("release") / "0.1.0"
+EXPECTED = json.loads((FIXTURES / "expected.json").read_text())
+
+
+@pytest.fixture
+def stored(hub, cli, tmp_path):
+    """The working folder holds a copy of the stored files, and the Hub their backbone."""
+    shutil.copytree(FIXTURES, tmp_path, dirs_exist_ok=True)
+    hub.folders["someone/backbone"] = FIXTURES / "backbone"
+
+
+def assert_keeps(now, released, where=""):
+    """Everything released is still there. A dictionary may have gained keys."""
+    if isinstance(released, dict):
+        assert [key for key in now if key in released] == list(released), where
+        for key in released:
+            assert_keeps(now[key], released[key], f"{where}/{key}")
+    elif isinstance(released, list):
+        assert len(now) == len(released), where
+        for number, items in enumerate(zip(now, released, strict=True)):
+            assert_keeps(*items, f"{where}/{number}")
+    else:
+        assert now == (approx(released, abs=0.01) if type(released) is float else released), where
+
+
+def test_calls_and_flags():
+    now, released = surface.describe_interface(), EXPECTED["interface"]
+    for name, parameters in released["calls"].items():
+        by_position = [p for p in parameters if p[1] == "POSITIONAL_OR_KEYWORD"]
+        assert now["calls"][name][: len(by_position)] == by_position, name
+        assert all(parameter in now["calls"][name] for parameter in parameters), name
+        added = [p for p in now["calls"][name] if p not in parameters]
+        assert all(default or kind.startswith("VAR") for _, kind, default in added), name
+    for command, arguments in released["commands"].items():
+        assert arguments.items() <= now["commands"][command].items(), command
+
+
+def test_results_keys_and_signatures(stored):
+    assert_keeps(surface.observe(), EXPECTED["behaviour"])
+
+
+@pytest.mark.parametrize("long_text", ["truncate", "align"])
+def test_bundled_keeps_its_scores(long_text):
+    scores, signature = EXPECTED["bundled"][long_text]
+    scorer = MeaningBERTScorer("bundled", long_text=long_text)
+    assert scorer.score(*BUNDLED_PAIRS) == approx(scores, abs=0.01)
+    assert type(scorer.signature) is str
+    assert without_versions(scorer.signature) == without_versions(signature)
+
+
+@pytest.mark.parametrize("name", ["lora", "full"])
+def test_trained_checkpoints(stored, name):
+    expected = EXPECTED["checkpoints"][name]
+    assert max(expected) - min(expected) > 5
+    assert MeaningBERTScorer(name).score(*PAIRS) == approx(expected, abs=0.01)
+
+
+def test_an_unfinished_run_ends_on_the_weights_it_would_have(stored, cli):
+    run = cli(*TRAINING, "--output", "killed")
+    assert run.status == 0 and "Resuming from step" in run.err
+    expected = EXPECTED["checkpoints"]["lora"]
+    assert MeaningBERTScorer("killed").score(*PAIRS) == approx(expected, abs=0.05)
+
+
+@pytest.mark.parametrize("model", ["full", "roberta"])
+def test_a_partial_output_resumes(stored, cli, model):
+    partial = Path(f"{model}.jsonl.partial")
+    text = partial.read_text()
+    for name in ("transformers", "tokenizers", "torch"):  # as if only this package was upgraded
+        text = re.sub(rf"\|{name}:[\w.]+", f"|{name}:{metadata.version(name).split('+')[0]}", text)
+    partial.write_text(text)
+    run = cli("score", "pairs.jsonl", "--model", model, "--output", f"{model}.jsonl")
+    assert "Resuming after 3 of 5" in run.err
+    scores = pd.read_json(f"{model}.jsonl", lines=True).meaningbert.tolist()
+    assert scores == approx(MeaningBERTScorer(model).score(*PAIRS), abs=0.01)
+
+
+def test_hint_progress_is_used(stored):
+    methods = {
+        "nn": hints.NeuralNetworkBased("convergence", checkpoint="hints.json"),
+        "llm": hints.LlmBased("test", base_url="http://127.0.0.1:9", checkpoint="hints.json"),
+    }
+    for name, method in methods.items():
+        question, answer = hints.Question(PAIRS[0][0]), hints.Answer("cat")
+        instance = hints.Instance(question, [answer], [hints.Hint(text) for text in PAIRS[1]])
+        assert method.evaluate([instance]) == EXPECTED["hints"][name]
+    # Anything computed again would have been added.
+    assert Path("hints.json").read_bytes() == (FIXTURES / "hints.json").read_bytes()
+
+
+@pytest.mark.parametrize(("name", "read"), [("parquet", pd.read_parquet), ("xlsx", pd.read_excel)])
+def test_scored_tables_open_and_are_written_alike(stored, cli, name, read):
+    assert (
+        cli("score", f"scored.{name}", "--model", "full", "--output", f"again.{name}").status == 0
+    )
+    again = read(f"again.{name}")
+    pd.testing.assert_frame_equal(again.iloc[:, :4], read(f"scored.{name}"))
+    assert again.meaningbert_2.tolist() == approx(again.meaningbert.tolist(), abs=0.01)
