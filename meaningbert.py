@@ -6,15 +6,15 @@ import evaluate
 
 # Indented, so that `evaluate` does not advise installing a PyPI package that is not ours.
 try:
-    from meaningbert.core.checkpoints import check_name
-    from meaningbert.core.meaning_scorer import MeaningBERTScorer
-    from meaningbert.core.pair_metric import PairMetric
+    from meaningbert.models.catalog import named
+    from meaningbert.scoring.meaning import MeaningBERTScorer
+    from meaningbert.scoring.metric import PairMetric
 except ModuleNotFoundError as error:
     raise ImportError(f"{error}. Run `pip install .` in a checkout of MeaningBERT.") from error
 
 _DESCRIPTION = """\
 MeaningBERT scores from 0 to 100 how well a rewrite keeps the meaning of its source sentence.
-Load it with one of the names large (the default), v1 or bundled, or with checkpoint= for your own.
+Load it with a checkpoint's name, such as large (the default), or with checkpoint= for your own.
 """
 
 _INPUTS = """
@@ -58,7 +58,7 @@ class MeaningBERT(PairMetric):
     def _scorer_options(self, name: str | None, options: dict[str, Any]) -> dict[str, Any]:
         if name is None:
             return options
-        check_name(name)
+        named(name)
         if "checkpoint" in options:
             raise ValueError(f"Got both the name {name!r} and checkpoint=. Pass one of them.")
         return {**options, "checkpoint": name}

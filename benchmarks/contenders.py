@@ -10,6 +10,7 @@ import numpy as np
 import torch
 
 from meaningbert.files.pairs import open_pairs
+from meaningbert.files.table import Reading
 
 Pair = tuple[str, str]
 Score = Callable[[list[Pair]], np.ndarray]
@@ -17,8 +18,9 @@ Score = Callable[[list[Pair]], np.ndarray]
 
 def read_pairs(path: Path, count: int) -> list[Pair]:
     """Evenly spaced rows. Beyond the file's size they repeat, numbered so that none is a copy."""
-    columns = ("original", "reference") if path.suffix == ".jsonl" else ()
-    rows = [(r.row.references[0], r.row.prediction) for r in open_pairs(path, *columns).read()]
+    tsar = Reading(reference_column="original", prediction_column="reference")
+    pairs = open_pairs(path, tsar if path.suffix == ".jsonl" else None)
+    rows = [(r.row.references[0], r.row.prediction) for r in pairs.read()]
     rows = list(dict.fromkeys(rows))
     if count <= len(rows):
         return [rows[n * len(rows) // count] for n in range(count)]

@@ -13,7 +13,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from meaningbert.files.writers import write_table
+from meaningbert.files.table import Output
+from meaningbert.files.writing import write_table
 
 # In a child, since a process's peak memory starts from its parent's.
 WRITE_MODEL = """
@@ -32,7 +33,9 @@ def main(rows: list[int], formats: list[str]) -> None:
         for suffix in formats:
             source, output = Path(scratch, f"in.{suffix}"), Path(scratch, f"out.{suffix}")
             for count in rows:
-                write_table(source, ["source", "rewrite"], functools.partial(make_rows, count), "")
+                write_table(
+                    source, Output(["source", "rewrite"], functools.partial(make_rows, count))
+                )
                 command = [
                     sys.executable,
                     "-m",

@@ -17,13 +17,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 
 from meaningbert import MeaningBERTScorer, NLIScorer, SemScoreScorer
-from meaningbert.core.sentences import split_sentences
 from meaningbert.explanation.verdicts import explain_pairs
-from meaningbert.files.tables import open_table
-from meaningbert.presenting import markdown_table
+from meaningbert.files.opening import open_table
+from meaningbert.models.batching import Outputs
+from meaningbert.reports.tables import markdown_table
+from meaningbert.text.sentences import split_sentences
 
 Pair = tuple[str, str]
 Document = list[Pair]
@@ -32,25 +32,27 @@ AUXILIARY = re.compile(r"\b(?:is|are|was|were|can|will|should|could|would|must)\
 NEGATIVE = re.compile(r"\b(?:not|no|never)\b|n['’]t|\?")
 
 
-def remember_logits(scorer: Any, path: str) -> None:
+def remember_logits(scorer: MeaningBERTScorer | NLIScorer, path: str) -> None:
     """Documents share paragraphs, so saved logits make a rerun quick. Never used while timing."""
     store = sqlite3.connect(path)
-    store.execute("CREATE TABLE IF NOT EXISTS logits (key PRIMARY KEY, value)")
-    ((device, engine),) = scorer._encoder._engines.items()
+    store.execute("CREATE TABLE IF NOT EXISTS outputs (key PRIMARY KEY, value)")
+    run = scorer.encoder.run
 
-    def saved(tokens: Any) -> Any:
-        query = "SELECT value FROM logits WHERE key = ?"
-        return store.execute(query, (scorer.signature + str(tokens.ids),)).fetchone()
+    def saved(texts: Pair) -> Any:
+        query = "SELECT value FROM outputs WHERE key = ?"
+        return store.execute(query, (scorer.signature + repr(texts),)).fetchone()
 
-    def forward(batch: list[Any]) -> torch.Tensor:
-        if new := [tokens for tokens in batch if not saved(tokens)]:
-            keys = [scorer.signature + str(tokens.ids) for tokens in new]
+    def remembering(inputs: list[Pair], *options: Any) -> Outputs:
+        if new := [texts for texts in inputs if not saved(texts)]:
+            keys = [scorer.signature + repr(texts) for texts in new]
+            outputs = zip(*(column.tolist() for column in run(new, *options)), strict=True)
             with store:
-                rows = zip(keys, map(json.dumps, engine(new).tolist()), strict=True)
-                store.executemany("INSERT OR IGNORE INTO logits VALUES (?, ?)", rows)
-        return torch.tensor([json.loads(saved(tokens)[0]) for tokens in batch], device=device)
+                rows = zip(keys, map(json.dumps, outputs), strict=True)
+                store.executemany("INSERT OR IGNORE INTO outputs VALUES (?, ?)", rows)
+        found = [json.loads(saved(texts)[0]) for texts in inputs]
+        return Outputs(*map(np.array, zip(*found, strict=True)))
 
-    scorer._encoder._engines[device] = forward
+    vars(scorer.encoder)["run"] = remembering
 
 
 def joined(document: Document) -> Pair:
@@ -163,7 +165,7 @@ def main(file: Path, half: str, model: str, count: int, cache: str, parts: list[
     rests = [{k: v for k, v in paragraphs.items() if k not in dict(d)} for d in documents]
     others = [draw_document(rest, 500, rng) for rest in rests]
     scorer, nli = MeaningBERTScorer(model, progress=False), NLIScorer(progress=False)
-    aligning = scorer._aligning()
+    aligning = scorer.aligning()
     if "growth" in parts:
         check_growth(aligning, [(source, texts[0]) for source, texts in paragraphs.items()])
     for loaded in (scorer, nli):

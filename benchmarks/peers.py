@@ -15,7 +15,7 @@ import numpy as np
 
 import meaningbert
 from meaningbert.auditing.controls import surface_pairs
-from meaningbert.auditing.report import audit_sets
+from meaningbert.auditing.run import audit_sets
 from meaningbert.files.labelled import Labelling
 
 Score = Callable[[Sequence[str], Sequence[str]], Any]
@@ -68,7 +68,7 @@ def main(data: Path, scorers: list[str]) -> None:
     )
     for name in scorers:
         chosen = {k: rows for k, rows in sets.items() if name not in PEERS or k != "flips/paws"}
-        print(json.dumps({"scorer": name, **audit_sets(chosen, load(name), controls)}), flush=True)
+        print(json.dumps(audit_sets(chosen, load(name), controls).to_dict(scorer=name)), flush=True)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ import numpy as np
 import torch
 from contenders import Pair, Score
 
-from meaningbert.presenting import markdown_table
+from meaningbert.reports.tables import markdown_table
 
 PEERS = {
     "stock": contenders.stock_loop,

@@ -9,6 +9,8 @@ os.environ |= {
     "GRADIO_ANALYTICS_ENABLED": "False",
     "PYTHONPATH": os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")])),
 }
+if "PYTEST_XDIST_WORKER" in os.environ:  # the workers already use the cores
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 import evaluate  # noqa: E402
 import huggingface_hub.constants  # noqa: E402

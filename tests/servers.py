@@ -39,22 +39,33 @@ def serving(answer):
 
 
 class Hub:
-    """Serves `folders` by repository id, and refuses any other repository."""
+    """Serves `folders` by repository id at `commit`, and refuses any other repository."""
 
     def __init__(self):
         self.folders, self.requests, self.commit, self.delay = {}, [], "a" * 40, 0
+        self.earlier = {}
+
+    def push(self, repository, folder, commit):
+        self.earlier[self.commit] = dict(self.folders)
+        self.folders[repository], self.commit = folder, commit
 
     def __call__(self, request, _):
         self.requests.append(request.path)
         time.sleep(self.delay)
-        found = re.match(r"/(.+?)/resolve/([^/]+)/([^?]+)", request.path)
+        listed = re.match(r"/api/models/([^/]+/[^/?]+)(?:/revision/([^/?]+))?", request.path)
+        found = listed or re.match(r"/(.+?)/resolve/([^/]+)/([^?]+)", request.path)
         if not found or found[1] not in self.folders:
             return 403, {}, b""
-        path = self.folders[found[1]] / found[3]
-        headers = {"X-Repo-Commit": self.commit}
-        if found[2] not in ("main", self.commit) or not path.is_file():
+        commit = self.commit if found[2] in (None, "main") else found[2]
+        folder = {**self.earlier, self.commit: self.folders}.get(commit, {}).get(found[1])
+        if listed and folder:
+            names = [path.relative_to(folder).as_posix() for path in folder.rglob("*.*")]
+            files = [{"rfilename": name} for name in names]
+            return 200, {}, json.dumps({"id": found[1], "sha": commit, "siblings": files}).encode()
+        headers = {"X-Repo-Commit": commit if folder else self.commit}
+        if not folder or not (folder / found[3]).is_file():
             return 404, {**headers, "X-Error-Code": "EntryNotFound"}, b""
-        content = path.read_bytes()
+        content = (folder / found[3]).read_bytes()
         return 200, {**headers, "ETag": f'"{hashlib.sha256(content).hexdigest()}"'}, content
 
 

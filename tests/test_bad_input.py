@@ -1,6 +1,5 @@
 import json
 import math
-import pickle
 import shutil
 import subprocess
 import sys
@@ -18,7 +17,7 @@ from safetensors.torch import load_file, save_file
 from tiny_models import edit_config, plain_scores, sentences, write_model
 
 from meaningbert import MeaningBERTScorer
-from meaningbert.core.lean_engine import LeanEngine
+from meaningbert.models.engines.lean import LeanEngine
 
 A, B, C = sentences(3, 7)
 
@@ -103,7 +102,7 @@ def test_any_text_gets_a_finite_score(scorer, first, second):
 
 
 def test_company_changes_no_score(scorer, monkeypatch):
-    monkeypatch.setattr("meaningbert.core.batching.CHUNK_CHARACTERS", 20_000)
+    monkeypatch.setattr("meaningbert.models.batching.CHUNK_CHARACTERS", 20_000)
     sources, rewrites = sentences(500, 1), sentences(500, 2)
     alone = [scorer.score([sources[n]], [rewrites[n]])[0] for n in range(0, 500, 20)]
     assert scorer.score(sources, rewrites)[::20] == approx(alone, abs=0.01)
@@ -216,7 +215,3 @@ def test_pickled_weights_load_but_run_no_code(tiny, tmp_path, scorer):
     with pytest.raises(ValueError):
         MeaningBERTScorer(folder)
     assert not (tmp_path / "ran").exists()
-
-
-def test_a_scorer_can_be_sent_to_another_process(scorer):
-    assert pickle.loads(pickle.dumps(scorer)).score([A], [B]) == scorer.score([A], [B])

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -5,7 +6,7 @@ from pytest import approx
 from tiny_models import plain_scores
 
 import meaningbert
-from meaningbert.core import bundled_files
+from meaningbert.models.catalog import CHECKPOINTS
 
 SOURCE = "The harbour froze in January, so the fishing boats stayed in port."
 REWRITES = [
@@ -32,8 +33,8 @@ def test_the_merged_copy_agrees_in_plain_transformers(bundled, cli):
 
 
 def test_the_adapter_is_small_and_pinned(monkeypatch):
-    folder = Path(meaningbert.__file__).with_name("bundled")
+    folder = Path(meaningbert.__file__).with_name("weights") / "bundled"
     assert (folder / "adapter.safetensors").stat().st_size <= 5_000_000
-    monkeypatch.setattr(bundled_files, "SHA256", "0" * 64)
-    with pytest.raises(ValueError, match="differ from the released"):
+    monkeypatch.setitem(CHECKPOINTS, "bundled", replace(CHECKPOINTS["bundled"], sha256="0" * 12))
+    with pytest.raises(ValueError, match=r"has changed.*Reinstall"):
         meaningbert.MeaningBERTScorer("bundled")

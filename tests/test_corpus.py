@@ -8,6 +8,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from doc_examples import example
 from pytest import approx
 from servers import wait_until
 from tiny_models import sentences
@@ -121,21 +122,10 @@ def test_ray_loses_no_row_when_a_worker_is_killed(corpus):
     corpus.check_output()
 
 
-OWN_PIPELINE = """
-import json, sys
-from meaningbert.corpus.cluster import _connect
-from meaningbert.ray import ScoreBatch
-ray = _connect("local", None)
-rows = ray.data.from_items(json.loads(sys.argv[2]), override_num_blocks=1)
-scored = rows.map_batches(
-    ScoreBatch, fn_constructor_args=[sys.argv[1]], compute=ray.data.ActorPoolStrategy(size=1)
-)
-print(json.dumps([row["meaningbert"] for row in scored.take_all()]))
-"""
-
-
-def test_the_step_in_a_users_own_pipeline(tiny, scorer):
-    sources, rewrites = sentences(10, 1), sentences(10, 2)
-    rows = [{"reference": a, "prediction": b} for a, b in zip(sources, rewrites, strict=True)]
-    output = subprocess.check_output([sys.executable, "-c", OWN_PIPELINE, tiny, json.dumps(rows)])
-    assert json.loads(output.splitlines()[-1]) == approx(scorer.score(sources, rewrites), abs=0.01)
+def test_the_step_in_the_docs_own_pipeline(bundled):
+    start = "from meaningbert.corpus.cluster import connect\nconnect('local', None)\n"
+    end = "import json\nprint(json.dumps(scored.take_all()))"
+    program = start + example("docs/files.md") + end
+    rows = json.loads(subprocess.check_output([sys.executable, "-c", program]).splitlines()[-1])
+    expected = bundled.score([row["source"] for row in rows], [row["rewrite"] for row in rows])
+    assert rows and [row["meaningbert"] for row in rows] == approx(expected, abs=0.01)

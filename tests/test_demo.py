@@ -8,13 +8,14 @@ from concurrent.futures import ThreadPoolExecutor
 import gradio_client
 import openpyxl
 import pytest
+from doc_examples import example
 from playwright.sync_api import expect, sync_playwright
 from pytest import approx
 from servers import free_port, listening
 from tiny_models import plain_scores, sentences
 
 from meaningbert.demo.models import Models
-from meaningbert.space import export_space
+from meaningbert.export.space import export_space
 
 MARKUP = '<img src=x onerror="document.title=1"> **bold**'
 
@@ -31,6 +32,7 @@ def url(tiny, tmp_path_factory):
         folder / "tiny",
         "--offer",
         "base",
+        "bundled",
         "--port",
         port,
     ]
@@ -63,6 +65,7 @@ def test_one_pair_then_an_error(page, tiny):
     expected = plain_scores(tiny, [source, rewrite], [rewrite, source])
     expect(result.locator(".gauge b")).to_have_text([f"{score:.1f}" for score in expected])
     expect(result).to_contain_text("truncated")
+    expect(result).to_contain_text("use “Align long texts”")
     expect(result).to_contain_text("metric:meaningbert")
     page.get_by_label("base", exact=True).check()
     expect(result.locator(".gauge")).to_have_count(0)
@@ -92,6 +95,9 @@ def test_upload_and_download(page, tiny, tmp_path):
 
 def test_row_limit_and_comparison(page, tmp_path):
     page.get_by_role("tab", name="Many pairs").click()
+    page.get_by_label("Or paste rows").fill("a,b,c\n1,2,3")
+    page.get_by_role("button", name="Score all").click()
+    expect(page.locator("#many-result")).to_contain_text("Name one with “Source column”")
     page.get_by_label("Or paste rows").fill("a\tb\n" * 2001)
     page.get_by_role("button", name="Score all").click()
     expect(page.locator("#many-result")).to_contain_text("over the limit")
@@ -125,3 +131,7 @@ def test_visitors_share_one_copy_of_a_model(tiny):
     with ThreadPoolExecutor(8) as pool:
         assert len(set(pool.map(models.scorer, [models.names[0]] * 8))) == 1
     assert models.names == ["large_2", "large", "base", "v1", "bundled"]
+
+
+def test_the_example_in_the_docs(url):
+    exec(example("docs/demo.md", url), {})

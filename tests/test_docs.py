@@ -4,19 +4,23 @@ import re
 import shlex
 
 import pytest
-from conftest import ROOT
+from doc_examples import PAGES, ROOT, blocks
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("metrics/*/*.md"))]
+# These pages' examples need a server or a cluster, so they run in the tests that have one.
+ELSEWHERE = {"demo": "test_demo.py", "hints": "test_hints.py", "files": "test_corpus.py"}
 
 
-def blocks(page, language):
-    return re.findall(
-        rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE
-    )
+def test_no_python_escapes_being_run():
+    for page in PAGES:
+        assert not re.search(r"^(from|import) ", "".join(blocks(page, "text")), re.MULTILINE), page
+    for name, tests in ELSEWHERE.items():
+        assert f'example("docs/{name}.md"' in (ROOT / "tests" / tests).read_text("utf-8")
 
 
 @pytest.mark.parametrize(
-    "page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.parent.name + p.stem
+    "page",
+    [p for p in PAGES if blocks(p, "python") and p.stem not in ELSEWHERE],
+    ids=lambda p: p.parent.name + p.stem,
 )
 def test_python_examples(page, request, monkeypatch):
     monkeypatch.chdir(ROOT)

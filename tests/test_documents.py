@@ -9,9 +9,9 @@ from pytest import approx
 from tiny_models import plain_scores, sentences
 
 from meaningbert import MeaningBERTScorer, compare, explain
-from meaningbert.core.lean_engine import LeanEngine
-from meaningbert.core.sentences import split_sentences
 from meaningbert.explanation.marks import find_marks
+from meaningbert.models.engines.lean import LeanEngine
+from meaningbert.text.sentences import split_sentences
 
 STORY = [
     "Marta keeps bees on the roof of her bakery.",
@@ -55,7 +55,7 @@ DOCUMENTS = st.lists(PIECES | st.text(max_size=5), max_size=10).map("".join)
 
 @given(DOCUMENTS, DOCUMENTS)
 def test_every_character_is_in_exactly_one_group(aligning, source, rewrite):
-    (alignment,) = aligning._align([(source, rewrite)])
+    (alignment,) = aligning.align([(source, rewrite)])
     assert not alignment.cut and 0 <= alignment.score <= 100
     for side, text in enumerate((source, rewrite)):
         spans = sorted(group[side] for group in alignment.groups if group[side])
@@ -78,7 +78,7 @@ def test_reordering_is_free_and_dropping_costs_its_share(bundled):
         " ".join(STORY[:3]),
         "Glaciers carve valleys. Owls hunt mice.",
     ]
-    shuffled, half, unrelated = bundled._aligning().score([source] * 3, rewrites)
+    shuffled, half, unrelated = bundled.aligning().score([source] * 3, rewrites)
     assert shuffled >= 99 and unrelated <= 5
     assert half == approx(100 * len(rewrites[1]) / len(source), abs=2)
 

@@ -5,12 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 from tiny_models import plain_scores, sentences, write_model
+from torch.nn import functional
 
 from meaningbert import MeaningBERTScorer
-from meaningbert.core.lean_engine import LeanEngine
-from meaningbert.core.model_files import locate
-from meaningbert.core.pretrained import load_config, load_tokenizer
-from meaningbert.core.tokens import LongPair, PairTokenizer
+from meaningbert.models import engines
+from meaningbert.models.checkpoints import Checkpoint
+from meaningbert.models.engines.lean import LeanEngine
+from meaningbert.models.pretrained import load_config, load_tokenizer
+from meaningbert.models.tokens import Tokenizer
 
 pytestmark = pytest.mark.filterwarnings("ignore:Text over")
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
@@ -60,7 +62,7 @@ def test_parity_with_transformers(tmp_path, kind, settings, device):
 
 @pytest.mark.parametrize("kind", ["bert", "deberta-v2"])
 def test_the_gpus_padded_batches_on_a_cpu(tmp_path, kind, monkeypatch):
-    monkeypatch.setattr("meaningbert.core.lean_engine.PACKING_DEVICES", ())
+    monkeypatch.setattr("meaningbert.models.engines.lean.PACKING_DEVICES", ())
     check_parity(write_model(tmp_path, kind, head="sigmoid"), "lean", device="cpu")
 
 
@@ -85,18 +87,17 @@ def test_cutting_matches_the_tokenizers_own(tokenizer, first, second, limit, sid
     plain, config = tokenizer
     plain.truncation_side = side
     pair = sentences(1, 1, first, first)[0], sentences(1, 2, second, second)[0]
-    ours = PairTokenizer(plain, config, limit, 0)
-    (tokens,) = ours.encode([pair])
-    tokens = ours.truncate(tokens)[0] if isinstance(tokens, LongPair) else tokens
+    ours = Tokenizer(plain, config, limit, 0)
+    ((tokens,),) = ours.encode([pair])
     expected = plain(*pair, truncation=True, max_length=limit)
     assert (tokens.ids, tokens.types) == (expected["input_ids"], expected["token_type_ids"])
     assert tokens.cut == (first + second + 5 > limit)
 
 
 def test_golden_token_ids():
-    folder = locate("MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli").folder
-    tokenizer = PairTokenizer(load_tokenizer(folder), load_config(folder), None, 256)
-    assert tokenizer.encode([("The cat sat.", "A cat sat down.")])[0].ids == [
+    folder = Checkpoint("MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli").locate().folder
+    tokenizer = Tokenizer(load_tokenizer(folder), load_config(folder), None, 256)
+    assert tokenizer.encode([("The cat sat.", "A cat sat down.")])[0][0].ids == [
         1,
         279,
         3185,
@@ -157,3 +158,21 @@ def test_a_trained_model_of_another_architecture():
     sources, rewrites = ["A man is eating.", SOURCES[-2]], ["A man eats food.", REWRITES[-2]]
     scores = MeaningBERTScorer(name, head="sigmoid").score(sources, rewrites)
     assert scores == approx(plain_scores(name, sources, rewrites, "sigmoid", 512), abs=0.01)
+
+
+def test_attention_gets_contiguous_inputs_where_mps_needs_them(tmp_path, monkeypatch):
+    folder, attention = (
+        write_model(tmp_path, head="sigmoid"),
+        functional.scaled_dot_product_attention,
+    )
+    expected = plain_scores(folder, SOURCES[:4], REWRITES[:4], "sigmoid")
+
+    def only_contiguous(*tensors, **options):
+        assert all(tensor.is_contiguous() for tensor in tensors[:3])
+        return attention(*tensors, **options)
+
+    assert engines.attention.CONTIGUOUS_DEVICES == ("mps",)
+    monkeypatch.setattr(engines.attention, "CONTIGUOUS_DEVICES", ("cpu",))
+    monkeypatch.setattr(functional, "scaled_dot_product_attention", only_contiguous)
+    scores = MeaningBERTScorer(folder, device="cpu").score(SOURCES[:4], REWRITES[:4])
+    assert scores == approx(expected, abs=0.01)

@@ -8,14 +8,15 @@ from pathlib import Path
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from pytest import approx
 from tiny_models import plain_scores, sentences
 
 from meaningbert.files.labelled import Labelling
-from meaningbert.files.pairs import join_pairs, open_pairs
-from meaningbert.files.writers import write_table
+from meaningbert.files.pairs import join_pairs, open_pairs, open_side
+from meaningbert.files.table import Output, Reading
+from meaningbert.files.writing import write_table
 
 PAIRS = [
     ('"Go," she said; café', "It’s a test, really."),
@@ -28,6 +29,15 @@ FORMULAS = [("=1+1", "+cat"), ("-dog", "@sum <script>alert(1)</script>")]
 
 def texts(pairs):
     return [(item.row.references[0], item.row.prediction) for item in pairs.read()]
+
+
+def joined(references, predictions, **options):
+    reading = Reading(**options)
+    sides = (
+        open_side(references, "reference", reading),
+        open_side(predictions, "prediction", reading),
+    )
+    return join_pairs(sides[:1], sides[1])
 
 
 def delimited(pairs=PAIRS, header=("source", "rewrite"), **options):
@@ -99,10 +109,14 @@ def test_other_formats():
 
 @pytest.mark.filterwarnings("ignore:.*formula")
 @pytest.mark.parametrize("suffix", [".csv", ".tsv", ".json", ".jsonl", ".parquet", ".xlsx"])
-@given(st.lists(st.tuples(*[st.text('a ,;"\t\n\r\u2028é=\x01').map("x{}".format)] * 2), min_size=1))
+@given(st.lists(st.tuples(*[st.text('a ,;"\t\n\r\u2028é=\x01')] * 2), min_size=1))
+@example([('"Go"', "a"), ("", "b"), ("", "")])
+@example([('"Go, now."', 'She said "go"'), (" ", '"')])
 def test_what_is_written_reads_back(suffix, pairs):
-    rows = [{"source": a, "rewrite": b} for a, b in pairs]
-    write_table(path := Path(f"out{suffix}"), ["source", "rewrite"], lambda: rows, "")
+    rows = [{"source": a, "rewrite": b, "meaningbert": 0.0} for a, b in pairs]
+    write_table(
+        path := Path(f"out{suffix}"), Output(["source", "rewrite", "meaningbert"], lambda: rows)
+    )
     assert texts(open_pairs(path)) == pairs
 
 
@@ -118,11 +132,9 @@ def test_decimal_commas_in_ratings():
 
 def test_lines_stay_aligned():
     lines = ["one\u2028two", "", "form\x0cfeed", "lone\rreturn", "NA"]
-    pairs = join_pairs(
-        [write("r.txt", "\n".join(lines))], write("p.txt", "a\r\nb\r\nc\r\n\r\ne\r\n")
-    )
+    pairs = joined(write("r.txt", "\n".join(lines)), write("p.txt", "a\r\nb\r\nc\r\n\r\ne\r\n"))
     assert texts(pairs) == list(zip(lines, ["a", "b", "c", "", "e"], strict=True))
-    assert len(texts(join_pairs([write("mac.txt", "a\rb\r")], "mac.txt"))) == 2
+    assert len(texts(joined(write("mac.txt", "a\rb\r"), "mac.txt"))) == 2
 
 
 def test_join_by_id(cli, tiny):

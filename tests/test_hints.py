@@ -13,6 +13,7 @@ import inflate64
 import pytest
 import torch
 import transformers
+from doc_examples import example
 from safetensors.torch import load_file
 from servers import chat_reply, free_port, listening, serving
 from tiny_models import plain_logits, sentences, write_model
@@ -255,3 +256,7 @@ def test_a_real_model_behind_a_real_server():
     command = [Path(sys.executable).with_name("transformers"), "serve", "--dtype", "float32"]
     with listening([*command, "--host", "127.0.0.1", "--port", port], port) as url:
         check_real_model(LlmBased(SMOL, base_url=f"{url}/v1", concurrency=1, timeout=200))
+
+
+def test_the_example_in_the_docs(chat):
+    exec(example("docs/hints.md", chat.url), {})

@@ -11,7 +11,7 @@ from tiny_models import edit_config, plain_scores, sentences, write_model
 
 import meaningbert
 from meaningbert import MeaningBERTScorer, score_pairs
-from meaningbert.core.lean_engine import LeanEngine
+from meaningbert.models.engines.lean import LeanEngine
 
 SOURCES, REWRITES = sentences(40, 1), sentences(40, 2)
 LONG = sentences(1, 3, 300, 300)[0]
@@ -66,7 +66,7 @@ def test_repository_id_means_the_published_checkpoints(hub, published):
 def test_a_missing_checkpoint_never_falls_back(hub, published, tmp_path):
     only_v1 = shutil.copytree(published, tmp_path / "v1", ignore=shutil.ignore_patterns("large"))
     hub.folders["davebulaval/MeaningBERT"] = only_v1
-    with pytest.raises(ValueError, match=r"MeaningBERT/large.*404"):
+    with pytest.raises(ValueError, match=r"MeaningBERT/large.*no config.json"):
         by_name("large")
     hub.folders.clear()
     with pytest.raises(ValueError, match=r"davebulaval/MeaningBERT.*403.*folder.*bundled"):
@@ -119,7 +119,7 @@ def test_short_runs_are_silent_and_long_ones_show_progress(load, capfd, monkeypa
     capfd.readouterr()
     metric.compute(references=SOURCES, predictions=REWRITES)
     assert capfd.readouterr() == ("", "")
-    monkeypatch.setattr("meaningbert.core.batching.QUIET_SECONDS", 0)
+    monkeypatch.setattr("meaningbert.models.batching.QUIET_SECONDS", 0)
     metric.compute(references=SOURCES, predictions=REWRITES)
     assert "Scoring" in capfd.readouterr().err
 
@@ -205,8 +205,8 @@ def test_the_metric_imports_no_sibling_or_extra(tiny):
     )
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     ours = {name.split(".")[1] for name in loaded if name.startswith("meaningbert.")}
-    assert ours == {"core"}
-    assert not {"gradio", "peft", "sentencex", "ray", "openai"} & set(loaded)
+    assert ours == {"basics", "text", "models", "scoring"}
+    assert not {"gradio", "peft", "sentencex", "ray", "openai", "tabulate"} & set(loaded)
 
 
 def test_unknown_metric_path():

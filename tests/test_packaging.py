@@ -26,5 +26,5 @@ def test_a_wheel_built_from_the_sdist_works_outside_the_checkout(tiny, tmp_path)
     output = subprocess.check_output(command, cwd=tmp_path, env=os.environ | environment)
     expected = plain_scores(tiny, ["The cat."], ["A dog."])
     assert json.loads(output.splitlines()[-1]) == pytest.approx(expected, abs=0.01)
-    for name in ("metrics/nli/nli.py", "meaningbert/bundled/adapter.safetensors"):
+    for name in ("metrics/nli/nli.py", "meaningbert/weights/bundled/adapter.safetensors"):
         assert (tmp_path / "space" / name).read_bytes() == (ROOT / name).read_bytes()

@@ -4,8 +4,8 @@ import pytest
 from tiny_models import plain_scores
 
 from meaningbert import MeaningBERTScorer
-from meaningbert.core.checkpoints import locate_named
-from meaningbert.core.model_files import ModelUnavailableError
+from meaningbert.models.catalog import named
+from meaningbert.models.hub import ModelUnavailableError
 
 SOURCE = "The committee postponed its decision until the autumn."
 REWRITES = ["The committee put off deciding until autumn.", "Penguins huddle to stay warm."]
@@ -16,7 +16,7 @@ REWRITES = ["The committee put off deciding until autumn.", "Penguins huddle to 
 )
 def test_published_weights(name, head, limit):
     try:
-        folder = locate_named(name, None).folder
+        folder = named(name).locate().folder
     except ModelUnavailableError as error:
         pytest.skip(str(error))
     faithful, unrelated = scores = MeaningBERTScorer(name).score([SOURCE] * 2, REWRITES)

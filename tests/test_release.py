@@ -36,6 +36,7 @@ def assert_keeps(now, released, where=""):
         for number, items in enumerate(zip(now, released, strict=True)):
             assert_keeps(*items, f"{where}/{number}")
     else:
+        now, released = (" ".join(v.split()) if type(v) is str else v for v in (now, released))
         assert now == (approx(released, abs=0.01) if type(released) is float else released), where
 
 

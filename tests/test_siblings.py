@@ -11,7 +11,7 @@ from sentence_transformers import SentenceTransformer
 from tiny_models import edit_config, plain_logits, sentences, write_model
 
 from meaningbert import NLIScorer, SemScoreScorer, metric_path
-from meaningbert.nli import CLASSES
+from meaningbert.scoring.nli import CLASSES
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 REFERENCES = ["A man is eating.", "  Déjà vu ", " ".join(sentences(45)), "A man is eating."]
@@ -56,10 +56,10 @@ def test_semscore_follows_a_models_own_modules(published, tmp_path, mode):
 
 
 def test_semscore_encodes_each_text_once(published):
-    scorer, rows = SemScoreScorer(published), []
-    scorer._encoder._model.register_forward_hook(lambda _, __, out: rows.append(len(out[0])))
+    totals = set()
+    scorer = SemScoreScorer(published).reporting_to(lambda done, total: totals.add((done, total)))
     scorer.score(["a cat"] * 9 + ["a dog"], ["a dog"] * 9 + ["a bird"])
-    assert sum(rows) == 3
+    assert totals == {(3, 3)}
 
 
 def test_nli_reproduces_the_published_example(nli):
@@ -122,4 +122,4 @@ def test_all_three_in_one_call_and_on_the_command_line(tiny, published, tmp_path
         assert json.loads(cli(*command, "--json").out)[key] == approx(result[key])
         assert result[f"{metric}_hashcode"] in cli(*command).out
         assert cli(*command, "--output", "out.csv").status == 0
-        assert "no option 'head'" in cli(*command, "--head", "linear").err
+        assert "no option --head" in cli(*command, "--head", "linear").err

@@ -32,7 +32,7 @@ def test_the_hub_copy_scores_without_the_package(hub, cli, bundled, tmp_path):
     run = cli("export-space", "space", "--repo", "someone/meaningbert")
     assert run.out.startswith("hf upload someone/meaningbert space")
     hub.folders["spaces/someone/meaningbert"] = tmp_path / "space"
-    backbone = bundled._encoder._weights.folder.parent.parent
+    backbone = bundled.encoder.weights.folder.parent.parent
     (tmp_path / "hub-cache").mkdir()
     (tmp_path / "hub-cache" / backbone.name).symlink_to(backbone)
     texts = [" ".join(sentences(3, 1)), "The cat sat."], [" ".join(sentences(2, 1)), "A cat sat."]

@@ -13,8 +13,8 @@ from servers import wait_until
 from tiny_models import plain_scores, sentences, write_model
 
 from meaningbert import MeaningBERTScorer, train
-from meaningbert.core.model_files import locate
 from meaningbert.files.labelled import Labelling
+from meaningbert.models.checkpoints import Checkpoint
 from meaningbert.training.examples import training_examples
 from meaningbert.training.model import build_model, save_model
 from meaningbert.training.settings import Settings
@@ -55,7 +55,7 @@ def test_an_adapter_merges_to_what_peft_computes(tmp_path, kind, cli):
     import transformers
 
     base = write_model(tmp_path / "base", kind, labels=3)
-    model = build_model(locate(base), Settings(lora_rank=4)).eval()
+    model = build_model(Checkpoint(base).locate(), Settings(lora_rank=4)).eval()
     for name, parameter in model.named_parameters():
         if "lora_" in name:
             parameter.data = (0.1 * torch.randn_like(parameter)).half().float()
@@ -66,7 +66,7 @@ def test_an_adapter_merges_to_what_peft_computes(tmp_path, kind, cli):
         logits = model(**tokenizer(*TEXTS, padding=True, return_tensors="pt")).logits[:, 0]
     expected = approx((100 * logits).clamp(0, 100).tolist(), abs=0.01)
     assert logits.clamp(0, 1).std() > 0.01
-    save_model(model, tokenizer, locate(base), tmp_path / "adapter")
+    save_model(model, tokenizer, Checkpoint(base).locate(), tmp_path / "adapter")
     for engine in ("auto", "transformers"):
         assert MeaningBERTScorer(tmp_path / "adapter", engine=engine).score(*TEXTS) == expected
     assert cli("merge", "adapter", "merged").status == 0
@@ -109,8 +109,29 @@ def test_the_recipe(rated):
     assert {(e.second, e.first, *e[2:]) for e in examples} == set(examples)
     assert any(e.first == e.second and e.low > 1 for e in examples)
     assert any(e.high < 0 for e in examples) and any(e.first.count(".") > 2 for e in examples)
-    assert not any(
-        held == text for e in examples for text in e[:2] for held in sources[1] | sources[2]
+    assert not leaks(examples, sources[1] | sources[2])
+    everything = {"r": [pair for split in splits.values() for pair in split["r"]]}
+    assert leaks(training_examples(everything, Settings()), sources[1] | sources[2])
+
+
+def leaks(examples, held_out):
+    """The held-out texts that open a training text or one of its sentences, in any case."""
+    seen = " . ".join(["", *(text for example in examples for text in example[:2]), ""]).casefold()
+    return [text for text in held_out if f". {text.casefold()}" in seen]
+
+
+def test_training_never_sees_a_held_out_text(rated, backbone, tmp_path, monkeypatch):
+    frame = pd.read_csv(rated).assign(split=["train"] * 160 + ["dev"] * 20 + ["test"] * 20)
+    frame.to_csv(rated, index=False)
+    seen = {}
+    monkeypatch.setattr(
+        "meaningbert.training.fitting.fit", lambda _, __, a, b, *rest: seen.update(train=a, dev=b)
+    )
+    train(rated, tmp_path / "model", backbone=backbone, paragraphs=0.5, controls=0.5)
+    texts = {split: {*rows.source, *rows.candidate} for split, rows in frame.groupby("split")}
+    assert set(leaks(seen["train"], set(frame.source))) == texts["train"] & set(frame.source)
+    assert not leaks(seen["train"], texts["dev"]) + leaks(
+        seen["train"] + seen["dev"], texts["test"]
     )
 
 

@@ -4,7 +4,7 @@ import random
 import re
 from collections.abc import Callable, Sequence
 
-from ..core.inputs import Pair
+from ..text.inputs import Pair
 
 _TRIES = 20
 _MOST_SHARED_WORDS = 0.2

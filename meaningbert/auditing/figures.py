@@ -1,16 +1,16 @@
 """The audit's statistics, as pure functions of scores and labels."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
-from ..core.extras import require
+from ..basics.extras import require
+from .report import Agreement, Class, Control, Estimate, Separation, Symmetry
 
 
 def agreement(
     scores: np.ndarray, ratings: np.ndarray, sources: Sequence[str], resamples: int, seed: int
-) -> dict[str, Any]:
+) -> Agreement:
     """Correlations and RMSE with 95 % intervals. Rewrites of one source are resampled together."""
     _, source_of = np.unique(sources, return_inverse=True)
     count, rng = source_of.max() + 1, np.random.default_rng(seed)
@@ -18,20 +18,20 @@ def agreement(
     for _ in range(resamples):
         copies = np.bincount(rng.integers(count, size=count), minlength=count)[source_of]
         draws.append(_agreement(np.repeat(scores, copies), np.repeat(ratings, copies)))
-    figures: dict[str, Any] = {"pairs": len(scores), "sources": int(count)}
+    figures = {}
     for name, value in _agreement(scores, ratings).items():
         values = [draw[name] for draw in draws if draw[name] is not None]
         usable = values and count > 1
         low, high = (
             np.percentile(np.array(values), [2.5, 97.5]).tolist() if usable else (None, None)
         )
-        figures[name] = {"value": value, "low": low, "high": high}
-    return figures
+        figures[name] = Estimate(value, low, high)
+    return Agreement(len(scores), int(count), **figures)
 
 
 def separation(
     scores: np.ndarray, labels: Sequence[str], keeps: Sequence[bool | None]
-) -> dict[str, Any]:
+) -> Separation:
     """Each class's mean, and the chance that a keeping pair outscores a reversing one."""
     kept, flipped = (scores[[k is wanted for k in keeps]] for wanted in (True, False))
     auc = None
@@ -41,31 +41,24 @@ def separation(
     classes = {}
     for label, verdict in sorted(dict(zip(labels, keeps, strict=True)).items()):
         chosen = scores[[other == label for other in labels]]
-        classes[label] = {"pairs": len(chosen), "mean": float(chosen.mean()), "keeps": verdict}
-    return {"auc": auc, "labels": classes}
+        classes[label] = Class(len(chosen), float(chosen.mean()), verdict)
+    return Separation(auc, classes)
 
 
-def control(scores: np.ndarray, high: bool) -> dict[str, Any] | None:
+def control(scores: np.ndarray, high: bool) -> Control | None:
     """The percentage of rounded scores within 5 to 1 points of the right end of the scale."""
     if not len(scores):
         return None
-    rounded = np.round(scores)
-    if high:
-        shares = {"at_least": {str(t): _percent(rounded >= t) for t in range(95, 100)}}
-    else:
-        shares = {"at_most": {str(t): _percent(rounded <= t) for t in range(5, 0, -1)}}
-    return {"pairs": len(scores), "mean": float(scores.mean()), **shares}
+    rounded, side = np.round(scores), "at_least" if high else "at_most"
+    limits = range(95, 100) if high else range(5, 0, -1)
+    shares = {str(t): _percent(rounded >= t if high else rounded <= t) for t in limits}
+    return Control(len(scores), float(scores.mean()), side, shares)
 
 
-def symmetry(forward: np.ndarray, backward: np.ndarray) -> dict[str, Any]:
+def symmetry(forward: np.ndarray, backward: np.ndarray) -> Symmetry:
     gaps = np.abs(forward - backward)
-    return {
-        "pairs": len(gaps),
-        "mean": float(gaps.mean()),
-        "median": float(np.median(gaps)),
-        "max": float(gaps.max()),
-        "above_10": _percent(gaps > 10),
-    }
+    figures = gaps.mean(), np.median(gaps), gaps.max(), _percent(gaps > 10)
+    return Symmetry(len(gaps), *map(float, figures))
 
 
 def _agreement(scores: np.ndarray, ratings: np.ndarray) -> dict[str, float | None]:

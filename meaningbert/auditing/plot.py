@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..core.extras import require
-from ..files.tables import PathLike
+from ..basics.extras import require
+from ..files.table import PathLike
 
 
 def check_plot_path(path: PathLike) -> None:

@@ -4,16 +4,7 @@ import argparse
 import json
 from typing import Any
 
-from .options import (
-    add_column_flags,
-    add_command,
-    add_model_flags,
-    labelling_options,
-    model_options,
-    show_notes,
-)
-
-_OWN_FLAGS = ("split", "identical", "unrelated", "plot", "resamples", "seed")
+from .options import add_column_flags, add_command, add_model_flags, model_options, show_notes
 
 
 def register(commands: Any) -> None:
@@ -33,9 +24,13 @@ def register(commands: Any) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from ..auditing.markdown import audit_markdown
-    from ..auditing.report import audit
+    from ..auditing.run import audit_files
+    from ..files.labelled import Labelling
 
-    own = {name: getattr(args, name) for name in _OWN_FLAGS}
-    report = audit(args.files, **own, **labelling_options(args), **model_options(args))
-    show_notes(report["notes"])
-    print(json.dumps(report, indent=2) if args.json else audit_markdown(report))
+    options, labelling = model_options(args), Labelling.among(vars(args))
+    controls = {"identical": args.identical, "unrelated": args.unrelated}
+    own = labelling, controls, args.split, args.plot, args.resamples, args.seed
+    report, notes = audit_files(args.files, options.pop("model", None), *own, **options)
+    show_notes(notes)
+    facts = report.to_dict(split=args.split, notes=notes)
+    print(json.dumps(facts, indent=2) if args.json else audit_markdown(report))

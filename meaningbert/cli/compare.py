@@ -26,14 +26,15 @@ def register(commands: Any) -> None:
 def run(args: argparse.Namespace) -> None:
     from ..comparison.from_files import read_systems
     from ..files.pairs import open_side
-    from ..files.writers import check_output
+    from ..files.table import Reading
+    from ..files.writing import check_output
 
-    references = [open_side(path, args.reference_column, args.id) for path in args.references]
-    predictions = [open_side(path, args.prediction_column, args.id) for path in args.predictions]
+    reading = Reading.among(vars(args))
+    references = [open_side(path, "reference", reading) for path in args.references]
+    predictions = [open_side(path, "prediction", reading) for path in args.predictions]
     if args.report:
         check_output(args.report, references + predictions, (".html", ".htm"))
-    columns = args.reference_column, args.prediction_column, args.id
-    sources, systems, notes = read_systems(references, predictions, *columns)
+    sources, systems, notes = read_systems(references, predictions)
     show_notes(notes)
     from ..comparison.systems import compare
 

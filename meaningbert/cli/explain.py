@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from .options import add_command, add_model_flags, model_options
+from .options import add_command, add_encoding_flag, add_model_flags, model_options, show_notes
 
 
 def register(commands: Any) -> None:
@@ -18,23 +18,25 @@ def register(commands: Any) -> None:
     parser.add_argument("--text", action="store_true", help="take the two arguments as text")
     parser.add_argument("--nli-model", help="the model that finds direction and contradiction")
     parser.add_argument("--json", action="store_true", help="print the groups with their offsets")
+    add_encoding_flag(parser)
     add_model_flags(parser, without=("metric", "labels", "long_text"))
 
 
 def run(args: argparse.Namespace) -> None:
-    source, rewrite = (a if args.text else _read(a) for a in (args.source, args.rewrite))
+    texts = (a if args.text else _read(a, args.encoding) for a in (args.source, args.rewrite))
+    source, rewrite = texts
     from ..explanation.verdicts import explain
-    from ..explanation.views import as_text
 
-    facts = explain(source, rewrite, nli_model=args.nli_model, **model_options(args)).to_dict()
+    result = explain(source, rewrite, nli_model=args.nli_model, **model_options(args))
     colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-    print(json.dumps(facts, indent=2) if args.json else as_text(facts, colour))
+    print(json.dumps(result.to_dict(), indent=2) if args.json else result.as_text(colour))
 
 
-def _read(path: str) -> str:
+def _read(path: str, encoding: str | None) -> str:
     from ..files.text import TextFile
 
     if not os.path.isfile(path):
         raise ValueError(f"{path[:80]} is not a file. Check the path, or add --text to pass text.")
+    show_notes((text := TextFile(Path(path), path, encoding)).notes)
     # Line endings become \n, as when Python opens the file, so that offsets agree with it.
-    return re.sub(r"\r\n?", "\n", "".join(TextFile(Path(path), path)))
+    return re.sub(r"\r\n?", "\n", "".join(text))

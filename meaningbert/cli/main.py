@@ -3,14 +3,19 @@
 import argparse
 import contextlib
 import io
+import logging
 import os
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from ..core.version import __version__
-from ..presenting import one_line
+from tqdm import tqdm
+
+from ..basics.options import spelled
+from ..basics.version import __version__
+from ..reports.tables import one_line
 from . import audit, compare, explain, score, space, train
+from .options import flag
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -31,7 +36,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     resumes = getattr(args, "resumes", False) and args.output
     advice = " Finished work is saved: run the same command to resume." if resumes else ""
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), spelled(flag), _showing_notes():
         warnings.showwarning = lambda message, *_, **__: _say("warning", message)
         try:
             args.run(args)
@@ -50,6 +55,23 @@ def main(arguments: Sequence[str] | None = None) -> int:
             _say("error", f"Interrupted.{advice}")
             return 130
     return 0
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        tqdm.write(one_line(record.getMessage()), file=sys.stderr)  # above any progress bar
+
+
+@contextlib.contextmanager
+def _showing_notes() -> Iterator[None]:
+    logger, handler = logging.getLogger("meaningbert"), _Notes()
+    level, logger.handlers = logger.level, [*logger.handlers, handler]
+    logger.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
 
 
 def _say(level: str, message: object) -> None:

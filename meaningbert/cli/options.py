@@ -1,15 +1,17 @@
 """Flags that several commands share."""
 
 import argparse
-import sys
+import logging
+import shlex
 from collections.abc import Iterable
 from typing import Any
 
-from ..presenting import one_line
-from ..scorers import METRICS
+from ..models.catalog import DEFAULT, PUBLISHED
+from ..scoring.registry import METRICS
 
+_FLAG_NAMES = {"checkpoint": "model", "id_column": "id"}
 _MODEL_FLAGS: dict[str, dict[str, Any]] = {
-    "model": {"help": "large (the default), v1, bundled, a Hub id or a folder"},
+    "model": {"help": f"{', '.join(PUBLISHED)}, a Hub id or a folder; default: {DEFAULT}"},
     "metric": {"choices": list(METRICS), "help": "default: meaningbert"},
     "subfolder": {"help": "the model's folder inside its repository"},
     "head": {"help": "linear, clamped, normalized or sigmoid, for a model that names none"},
@@ -21,7 +23,7 @@ _MODEL_FLAGS: dict[str, dict[str, Any]] = {
     "device": {"help": "cpu, cuda, cuda:1, mps; default: a GPU if there is one"},
     "dtype": {"choices": ["float32", "bfloat16", "float16"], "help": "default: float32"},
     "batch_size": {"type": int, "help": "the most pairs in one batch"},
-    "engine": {"choices": ["auto", "transformers"], "help": "default: auto"},
+    "engine": {"help": "auto (the default), or an engine such as transformers"},
 }
 _LABEL_FLAGS: dict[str, dict[str, Any]] = {
     "rating_column": {"metavar": "COLUMN"},
@@ -49,25 +51,28 @@ def model_options(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def add_column_flags(parser: argparse.ArgumentParser, labelled: bool = False) -> None:
-    group = parser.add_argument_group("columns", "Usual names are found without these flags.")
+    group = parser.add_argument_group("files", "Usual column names are found without flags.")
     group.add_argument("--reference-column", metavar="COLUMN", help="the source texts")
     group.add_argument("--prediction-column", metavar="COLUMN", help="the rewrites")
+    add_encoding_flag(group)
     if labelled:
         for name, settings in _LABEL_FLAGS.items():
             group.add_argument(flag(name), **settings)
     else:
-        group.add_argument("--id", metavar="COLUMN", help="join separate files on this column")
+        text = "join separate files on this column"
+        group.add_argument("--id", dest="id_column", metavar="COLUMN", help=text)
 
 
-def labelling_options(args: argparse.Namespace) -> dict[str, Any]:
-    names = ("reference_column", "prediction_column", *_LABEL_FLAGS)
-    return {name: getattr(args, name) for name in names}
+def add_encoding_flag(parser: Any) -> None:
+    parser.add_argument("--encoding", help="of text files, such as cp1251; default: detected")
 
 
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
+def flag(name: str, value: Any = None) -> str:
+    """An option as it is typed on the command line."""
+    values = [] if value is None else value if isinstance(value, list | tuple) else [value]
+    return shlex.join(["--" + _FLAG_NAMES.get(name, name).replace("_", "-"), *map(str, values)])
 
 
 def show_notes(notes: Iterable[str]) -> None:
     for note in notes:
-        print(one_line(note), file=sys.stderr)
+        logging.getLogger(__name__).info(note)

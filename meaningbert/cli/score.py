@@ -10,14 +10,15 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..presenting import one_line, text_table
-from ..scorers import resolve_scorer
+from ..basics.options import check_count
+from ..reports.tables import one_line, text_table
+from ..scoring.registry import DEFAULT_METRIC, resolve_scorer
 from .options import add_column_flags, add_command, add_model_flags, model_options, show_notes
 
 if TYPE_CHECKING:
-    from ..core.results import Result
     from ..corpus.run import Backend
     from ..files.pairs import FileRow, Pairs
+    from ..scoring.result import Result
 
 
 def register(commands: Any) -> None:
@@ -40,7 +41,7 @@ def register(commands: Any) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..files.writers import check_output
+    from ..files.writing import check_output
 
     def keeps(score: float) -> bool:
         return args.min_score <= score <= args.max_score
@@ -53,43 +54,40 @@ def run(args: argparse.Namespace) -> None:
     show_notes(pairs.notes)
     # With nowhere to save work, a broken row should stop the run before any is done.
     items = [] if args.output else list(pairs.read())
-    from ..corpus.run import progress_bar, score_to_file
+    from ..corpus.run import score_to_file, with_progress
 
     backend = _backend(args)
     if args.output:
         with score_to_file(pairs, backend, args.output, keeps) as saved:
             _present(args, pairs, backend, saved, keeps, pairs.read())
         return
-    results = []
-    with progress_bar(len(items)) as bar:
-        for chunk, result in backend.score((item.row for item in items), len(items)):
-            results.append(result)
-            bar.update(len(chunk))
-    _present(args, pairs, backend, results, keeps, items)
+    scored = with_progress(backend, (item.row for item in items), len(items))
+    _present(args, pairs, backend, [result for _, result in scored], keeps, items)
 
 
 def _open(args: argparse.Namespace) -> "Pairs":
-    from ..files.pairs import join_pairs, open_pairs
+    from ..files.pairs import join_pairs, open_pairs, open_side
+    from ..files.table import Reading
 
-    columns = args.reference_column, args.prediction_column
+    reading = Reading.among(vars(args))
     if args.references and args.predictions and args.file is None:
-        return join_pairs(args.references, args.predictions, *columns, args.id)
-    if args.references or args.predictions or args.id:
+        references = [open_side(path, "reference", reading) for path in args.references]
+        return join_pairs(references, open_side(args.predictions, "prediction", reading))
+    if args.references or args.predictions or args.id_column:
         raise ValueError("Pass one FILE, or both --references and --predictions, which --id joins.")
     if args.file is None and sys.stdin.isatty():
         raise ValueError("Nothing to score. Pass a FILE, or --references and --predictions.")
-    return open_pairs(args.file or "-", *columns)
+    return open_pairs(args.file or "-", reading)
 
 
 def _backend(args: argparse.Namespace) -> "Backend":
-    from ..core.runtime import check_count
     from ..corpus.run import ThisProcess
 
-    options = {"metric": "meaningbert", **model_options(args)}
+    options = {"metric": DEFAULT_METRIC, **model_options(args)}
     if args.ray:
         from ..corpus.cluster import RayCluster
 
-        return RayCluster(args.ray, check_count("--workers", args.workers), options)
+        return RayCluster(args.ray, check_count("workers", args.workers), options)
     if args.workers is not None:
         raise ValueError("--workers counts Ray workers. Add --ray local, or leave it out.")
     return ThisProcess(resolve_scorer(progress=False, **options))
@@ -118,18 +116,19 @@ def _present(
     filtered = math.isfinite(args.min_score) or math.isfinite(args.max_score)
     if args.json:
         extra: dict[str, Any] = {}
-        if args.id:
+        if args.id_column:
             extra = {"ids": [item.id for item in items], "missing_ids": pairs.missing_ids}
         if filtered:
             extra["kept"] = [row for row, score in enumerate(whole.scores) if keeps(score)]
         print(json.dumps({**whole.to_dict(), **extra}))
         return
     if not args.output:
-        print(_table(whole, items, keeps, "Id" if args.id else pairs.tables[-1].unit.title()), "\n")
-    mean = f"{total / rows:.{4 if kind.metric == 'semscore' else 2}f}" if rows else "n/a"
-    print(
-        f"Mean {'entailment' if kind.metric == 'nli' else kind.metric}: {mean} over {rows:,} rows"
-    )
+        print(
+            _table(whole, items, keeps, "Id" if args.id_column else pairs.tables[-1].unit.title()),
+            "\n",
+        )
+    mean = f"{total / rows:.{max(2, kind.digits)}f}" if rows else "n/a"
+    print(f"Mean {kind.label}: {mean} over {rows:,} rows")
     if args.output or filtered:
         print(f"Wrote {kept:,} rows to {args.output}" if args.output else f"Kept {kept:,} rows")
     print(f"Signature: {backend.signature}")
@@ -140,7 +139,7 @@ def _table(
 ) -> str:
     columns = result.columns()
     cuts = columns.pop(f"{result.metric}_truncated")
-    style = ".4f" if result.metric == "semscore" else "5.1f"
+    style = f"5.{result.digits}f"
     width = max(20, (shutil.get_terminal_size((120, 24)).columns - 14 * len(columns) - 12) // 2)
     lines = []
     for item, cut, *values in zip(items, cuts, *columns.values(), strict=True):
@@ -149,5 +148,6 @@ def _table(
             cells[0] += " (cut)" * cut
             texts = " / ".join(item.row.references), item.row.prediction
             lines.append([item.id or item.line, *cells, *(one_line(t, width) for t in texts)])
-    names = ["Score"] if len(columns) == 1 else [c.removeprefix("nli_").title() for c in columns]
+    own = [column.removeprefix(f"{result.metric}_").title() for column in columns]
+    names = ["Score"] if len(columns) == 1 else own
     return text_table([unit, *names, "Reference", "Prediction"], lines)

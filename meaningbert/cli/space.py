@@ -5,7 +5,8 @@ import os
 from pathlib import Path
 from typing import Any
 
-from ..core.extras import require
+from ..basics.extras import require
+from ..models.catalog import DEFAULT
 from .options import add_command, add_model_flags, model_options, show_notes
 
 
@@ -32,11 +33,11 @@ def run_demo(args: argparse.Namespace) -> None:
     from ..demo.page import serve
 
     options = model_options(args)
-    serve(Models(options.pop("model", "large"), args.offer, options), args.host, args.port)
+    serve(Models(options.pop("model", DEFAULT), args.offer, options), args.host, args.port)
 
 
 def run_export(args: argparse.Namespace) -> None:
-    from ..space import export_space, upload_command
+    from ..export.space import export_space, upload_command
 
     export_space(args.folder, args.repo)
     show_notes([f"Wrote {args.folder}. Upload that folder with:"])

@@ -5,7 +5,7 @@ import dataclasses
 from typing import Any
 
 from ..training.settings import Settings
-from .options import add_column_flags, add_command, flag, labelling_options, show_notes
+from .options import add_column_flags, add_command, flag, show_notes
 
 
 def register(commands: Any) -> None:
@@ -26,11 +26,12 @@ def register(commands: Any) -> None:
 
 def run_train(args: argparse.Namespace) -> None:
     from ..auditing.markdown import audit_markdown
-    from ..training.run import train
+    from ..files.labelled import Labelling
+    from ..training.run import train_files
 
-    settings = {field.name: getattr(args, field.name) for field in dataclasses.fields(Settings)}
-    report = train(args.files, args.output, **labelling_options(args), **settings)
-    print(f"Audit on the {report['split']} split:\n\n{audit_markdown(report)}")
+    settings = Settings(**{f.name: getattr(args, f.name) for f in dataclasses.fields(Settings)})
+    report, split = train_files(args.files, args.output, Labelling.among(vars(args)), settings)
+    print(f"Audit on the {split} split:\n\n{audit_markdown(report)}")
     show_notes([f"Saved. Score with --model {args.output}"])
 
 

@@ -10,11 +10,12 @@ from urllib.parse import urlsplit
 
 import pyarrow
 
-from ..core.extras import require
-from ..core.inputs import Row
-from ..ray import ScoreBatch
-from ..scorers import scorer_type
+from ..basics.extras import require
+from ..basics.options import SPELLING, Spelling, option, spelled
+from ..scoring.registry import scorer_type
+from ..text.inputs import Row
 from .run import Scored, take
+from .step import ScoreBatch
 
 # The driver holds one wave of rows at a time. Each wave starts its own workers.
 _WAVE_ROWS = 100_000
@@ -29,20 +30,22 @@ class _ScoreChunk(ScoreBatch):
 
 class RayCluster:
     def __init__(self, address: str, workers: int | None, options: dict[str, Any]) -> None:
-        self._ray = ray = _connect(address, workers)
+        self._ray = ray = connect(address, workers)
         resources = ray.cluster_resources()
         cpus = int(resources.get("CPU", 1))
         gpus = 0 if options.get("device") == "cpu" else int(resources.get("GPU", 0))
         self._workers = workers or gpus or max(min(2, cpus), cpus // _CPUS_A_WORKER)
         share = min(_CPUS_A_WORKER, cpus // self._workers)
         if not share:
-            raise ValueError(f"The cluster has {cpus} CPUs. Pass --workers {cpus} or fewer.")
+            raise ValueError(
+                f"The cluster has {cpus} CPUs. Use {option('workers', cpus)} or fewer."
+            )
         self._resources = {"num_cpus": share, "num_gpus": min(1, gpus / self._workers)}
         self._options = {"device": "cuda", **options} if gpus else options
         self._chunk_rows = 2048 if gpus else 128
-        self.result_type = scorer_type(options["metric"])._result_type
+        self.result_type = scorer_type(options["metric"]).result_type
         # Asked of a worker, so that the driver needs no model and a bad one fails early.
-        probe = ray.remote(**self._resources)(_signature_of).remote(self._options)
+        probe = ray.remote(**self._resources)(_signature_of).remote(self._options, SPELLING.get())
         try:
             self.signature: str = ray.get(probe)
         except ray.exceptions.RayTaskError as error:
@@ -92,11 +95,12 @@ class RayCluster:
             yield from batch.to_pylist()
 
 
-def _signature_of(options: dict[str, Any]) -> str:
-    return ScoreBatch(**options).signature
+def _signature_of(options: dict[str, Any], spelling: Spelling) -> str:
+    with spelled(spelling):
+        return ScoreBatch(**options).signature
 
 
-def _connect(address: str, workers: int | None) -> Any:
+def connect(address: str, workers: int | None) -> Any:
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     local = {}
     if address == "local":

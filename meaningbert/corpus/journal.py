@@ -12,8 +12,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..core.inputs import Row
-from ..core.results import Result
+from ..scoring.result import Result
+from ..scoring.signature import Signature
+from ..text.inputs import Row
 
 FORMAT = 1
 _RESULT_FIELDS = ("scores", "truncated", "blank", "details")
@@ -102,5 +103,6 @@ def _hash(rows: list[Row]) -> str:
 
 
 def _settings(signature: str) -> list[str]:
-    # A checkpoint keeps its scores across our releases, so an upgrade alone may resume.
-    return [field for field in signature.split("|") if not field.startswith("version:")]
+    # A checkpoint keeps its scores across our releases and engines, so an upgrade may resume.
+    fields = Signature.parse(signature).fields
+    return [f"{name}:{fields[name]}" for name in fields if name not in ("version", "engine")]

@@ -1,23 +1,23 @@
 """Scores a file chunk by chunk, then writes its rows with their scores."""
 
 import contextlib
-import sys
+import logging
 import time
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, Protocol
 
-from tqdm.auto import tqdm
-
-from ..core.batching import QUIET_SECONDS
-from ..core.inputs import Row
-from ..core.model_files import hash_files
-from ..core.pair_scorer import PairScorer
-from ..core.results import Result
 from ..files.atomic import exclusive
+from ..files.formats import BY_SUFFIX
 from ..files.pairs import Pairs, unused_name
+from ..files.table import Output
 from ..files.text import BadRowError
-from ..files.writers import check_fits_workbook, write_table
+from ..files.writing import write_table
+from ..models.batching import progress_bar
+from ..models.folders import hash_files
+from ..scoring.result import Result
+from ..scoring.scorer import Scorer
+from ..text.inputs import Row
 from .journal import Journal
 
 Scored = Iterator[tuple[list[Row], Result]]
@@ -36,9 +36,9 @@ class Backend(Protocol):
 
 
 class ThisProcess:
-    def __init__(self, scorer: PairScorer) -> None:
+    def __init__(self, scorer: Scorer) -> None:
         self._scorer = scorer
-        self.signature, self.result_type = scorer.signature, scorer._result_type
+        self.signature, self.result_type = scorer.signature, scorer.result_type
 
     def score(self, rows: Iterator[Row], count: int) -> Scored:
         size, most = _CHUNK_ROWS
@@ -60,9 +60,11 @@ def take(rows: Iterator[Row], count: int) -> list[Row]:
     return chunk
 
 
-def progress_bar(total: int, done: int = 0) -> Any:
-    options = {"unit": "row", "smoothing": 0.1, "leave": False}
-    return tqdm(total=total, initial=done, desc="Scoring", delay=QUIET_SECONDS, **options)
+def with_progress(backend: Backend, rows: Iterator[Row], total: int, done: int = 0) -> Scored:
+    with progress_bar(done=done) as report:
+        for chunk, result in backend.score(rows, total - done):
+            yield chunk, result
+            report(done := done + len(chunk), total)
 
 
 @contextlib.contextmanager
@@ -74,13 +76,11 @@ def score_to_file(
     rows = (item.row for _, item in zip(range(total), pairs.read(), strict=False))
     journal = Journal(output)
     with exclusive(output):
-        done = journal.resume(backend.signature, hash_files([t.path for t in pairs.tables]), rows)
-        if done:
-            print(f"Resuming after {done:,} of {total:,} rows.", file=sys.stderr)
-        with progress_bar(total, done) as bar:
-            for chunk, result in backend.score(rows, total - done):
-                journal.add(chunk, result)
-                bar.update(len(chunk))
+        inputs = hash_files(table.source.path for table in pairs.tables)
+        if done := journal.resume(backend.signature, inputs, rows):
+            logging.getLogger(__name__).info(f"Resuming after {done:,} of {total:,} rows.")
+        for chunk, result in with_progress(backend, rows, total, done):
+            journal.add(chunk, result)
         if broken:
             journal.allow_repair()
             raise BadRowError(
@@ -108,16 +108,17 @@ def write_scored(
                 yield item.values | dict(zip(added, scores, strict=True))
 
     signature = first.signature if first else ""
-    write_table(output, pairs.columns + added, rows, signature, pairs.tables[-1].arrow_schema)
+    write_table(
+        output, Output(pairs.columns + added, rows, signature, pairs.tables[-1].arrow_schema)
+    )
 
 
 def _count(pairs: Pairs, output: Path) -> tuple[int, BadRowError | None]:
     """The number of good rows, and the fault that ends them early."""
-    total, to_workbook = 0, output.suffix.lower() == ".xlsx"
+    total, format = 0, BY_SUFFIX[output.suffix.lower()]
     try:
         for total, item in enumerate(pairs.read(), 1):
-            if to_workbook:
-                check_fits_workbook(total, item.values.values())
+            format.check_row(total, item.values.values())
     except BadRowError as error:
         if not total:
             raise

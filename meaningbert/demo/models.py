@@ -5,9 +5,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..core.checkpoints import CHECKPOINTS, name_of
 from ..files.pairs import unused_name
-from ..scorers import resolve_scorer
+from ..models.catalog import CHECKPOINTS, resolve
+from ..scoring.meaning import MeaningBERTScorer
+from ..scoring.registry import resolve_scorer
+from ..scoring.scorer import Scorer
 
 # The others describe one checkpoint, and would make the rest score wrongly.
 _SHARED_OPTIONS = ("device", "dtype", "batch_size", "engine")
@@ -19,26 +21,27 @@ class Models:
         self._offered: dict[str, tuple[str, dict[str, Any]]] = {}
         for model in dict.fromkeys([first, *(others or CHECKPOINTS)]):
             if model not in CHECKPOINTS:
-                name_of(model, None)  # a mistyped name should stop the host, not a visitor
+                resolve(model)  # a mistyped name should stop the host, not a visitor
             label = model
             if model not in CHECKPOINTS and Path(model).is_dir():
                 # Visitors see no path, and a folder never passes for a named checkpoint.
                 label = unused_name(Path(model).resolve().name, [*CHECKPOINTS, *self._offered])
             self._offered[label] = model, options if model == first else self._shared
         self.names = list(self._offered)
-        self._loaded: dict[tuple[str, str], Any] = {}
+        self._loaded: dict[tuple[str, str], Scorer] = {}
         self._locks: dict[tuple[str, str], threading.Lock] = {}
 
-    def scorer(self, name: str, align: bool = False) -> Any:
+    def scorer(self, name: str, align: bool = False) -> MeaningBERTScorer:
         if name not in self.names:
             raise ValueError(f"This demo offers only these checkpoints: {', '.join(self.names)}.")
         model, options = self._offered[name]
         scorer = self._once(
             ("meaningbert", name), lambda: resolve_scorer(model, progress=False, **options)
         )
-        return scorer._aligning() if align else scorer
+        assert isinstance(scorer, MeaningBERTScorer)
+        return scorer.aligning() if align else scorer
 
-    def sibling(self, metric: str) -> Any:
+    def sibling(self, metric: str) -> Scorer:
         options = {"device": self._shared.get("device"), "progress": False}
         return self._once((metric, ""), lambda: resolve_scorer(None, metric, **options))
 
@@ -49,7 +52,7 @@ class Models:
         unseen = ("device", "batch_size")
         return [first, *(f"{k}={v!r}" for k, v in options.items() if k not in unseen)]
 
-    def _once(self, key: tuple[str, str], load: Callable[[], Any]) -> Any:
+    def _once(self, key: tuple[str, str], load: Callable[[], Scorer]) -> Scorer:
         with self._locks.setdefault(key, threading.Lock()):
             if key not in self._loaded:
                 self._loaded[key] = load()

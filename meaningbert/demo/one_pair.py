@@ -4,14 +4,17 @@ import html
 
 import gradio as gr
 
-from ..charts import html_table
-from ..core.inputs import Row, check_rows
+from ..basics.options import spelled
 from ..explanation.verdicts import explain_pairs
+from ..reports.html import render
+from ..scoring.registry import DEFAULT_METRIC, METRICS
+from ..scoring.result import Result
+from ..text.inputs import Row, check_rows
 from . import widgets
 from .models import Models
 
 MOST_CHARACTERS = 20_000
-REVERSE, EXPLAIN, SIBLINGS = "Reverse order", "Show what changed", "SemScore and NLI"
+REVERSE, EXPLAIN, SIBLINGS = "Reverse order", "Show what changed", "Other metrics"
 _SOURCE = "The museum, which opened in 1921, will close for repairs until next spring."
 _EXAMPLES = {
     "Faithful rewrite": "The museum opened in 1921. It will be shut for repairs until next spring.",
@@ -33,13 +36,14 @@ def build(models: Models, checkpoint: gr.Radio, align: gr.Checkbox) -> None:
     with gr.Accordion("The same in Python", open=False):
         code = gr.Code(language="python", show_label=False, wrap_lines=True)
 
+    @spelled(widgets.control)
     def show(
         first: str, second: str, name: str, aligned: bool, wanted: list[str]
     ) -> tuple[str, str]:
         try:
             page = _result(models, _row(first, second), name, aligned, wanted)
         except widgets.EXPECTED_ERRORS as error:
-            return widgets.notice(error, "failure"), ""
+            return widgets.failure(error), ""
         arguments = [*models.load_arguments(name), *(["long_text='align'"] * aligned)]
         return page, (
             "import evaluate, meaningbert\n\n"
@@ -47,6 +51,7 @@ def build(models: Models, checkpoint: gr.Radio, align: gr.Checkbox) -> None:
             f"metric.compute(\n    references=[{first!r}],\n    predictions=[{second!r}],\n)"
         )
 
+    @spelled(widgets.control)
     def score(reference: str, prediction: str, checkpoint: str = models.names[0]) -> float:
         """How well the prediction keeps the meaning of the reference, from 0 to 100."""
         try:
@@ -78,27 +83,30 @@ def _row(source: str, rewrite: str) -> Row:
 def _result(models: Models, row: Row, name: str, align: bool, wanted: list[str]) -> str:
     scorer = models.scorer(name, align)
     result = scorer.score_rows([row])
-    parts = [widgets.gauge(result.scores[0], f"Meaning kept, by {name}")]
+    parts = [render("demo.gauge", result.scores[0], f"Meaning kept, by {name}")]
     if REVERSE in wanted:
         reverse = scorer.score_rows([Row((row.prediction,), row.references[0])]).scores[0]
-        parts.append(widgets.gauge(reverse, "In reverse order"))
-    parts.append(widgets.notices(result.notices()))
+        parts.append(render("demo.gauge", reverse, "In reverse order"))
+    parts.append(render("demo.notices", result.notices()))
     try:
         if SIBLINGS in wanted:
-            parts.append(_siblings(models, row, result.scores[0]))
+            parts.append(_siblings(models, row, result))
         if EXPLAIN in wanted:
             pair = row.references[0], row.prediction
-            parts.append(explain_pairs([pair], scorer, models.sibling("nli"))[0]._repr_html_())
+            (explanation,) = explain_pairs([pair], scorer, models.sibling("nli"))
+            parts.append(render("explanation.side_by_side", explanation))
     except widgets.EXPECTED_ERRORS as error:
-        parts.append(widgets.notice(error, "failure"))
-    return "".join([*parts, widgets.signature(result.signature)])
+        parts.append(widgets.failure(error))
+    return "".join([*parts, render("demo.signature", result.signature)])
 
 
-def _siblings(models: Models, row: Row, score: float) -> str:
-    semscore, nli = (models.sibling(metric).score_rows([row]) for metric in ("semscore", "nli"))
-    classes = ("entailment", "neutral", "contradiction")
-    lines = [["MeaningBERT", f"{score:.1f}"], ["SemScore (cosine)", f"{semscore.scores[0]:.3f}"]]
-    lines += [[f"NLI {name}", f"{nli.details[name][0]:.1f} %"] for name in classes]
-    table = html_table(["Metric", "Value"], lines)
-    cut = [result.metric for result in (semscore, nli) if result.truncated]
-    return table + widgets.notices([f"Text was cut for {metric}." for metric in cut])
+def _siblings(models: Models, row: Row, own: Result) -> str:
+    results = [models.sibling(name).score_rows([row]) for name in METRICS if name != DEFAULT_METRIC]
+    lines = [
+        [name, f"{value:.{result.digits}f}"]
+        for result in (own, *results)
+        for name, (value,) in result.columns().items()
+        if isinstance(value, float)
+    ]
+    cut = [f"Text was cut for {result.metric}." for result in results if result.truncated]
+    return render("charts.table", ["Metric", "Value"], lines) + render("demo.notices", cut)

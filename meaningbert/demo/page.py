@@ -2,10 +2,11 @@
 
 import gradio as gr
 
-from ..space import metric_card
+from ..export.space import metric_card
 from . import comparing, many_pairs, one_pair
 from .models import Models
 from .uploads import MOST_MEGABYTES
+from .widgets import CONTROLS
 
 _VISITORS_AT_ONCE = 8
 _SECONDS_TO_KEEP_FILES = 3600
@@ -19,7 +20,7 @@ _CSS = """
 .gauge .reading { display: flex; justify-content: space-between; align-items: baseline }
 .gauge b { font-size: 2.2em; font-variant-numeric: tabular-nums }
 .gauge .track { height: 14px; border-radius: 7px; background: #8883; overflow: hidden }
-.gauge .track div { height: 100% }
+.gauge .track div { height: 100%; background: #2b8fd6 }
 .notice { margin: 8px 0; padding: 8px 12px; overflow-wrap: anywhere; border-left: 4px solid #d99a06;
           background: #d99a061c }
 .notice.failure { border-color: #e0413a; background: #e0413a1c }
@@ -39,10 +40,14 @@ def build_page(models: Models) -> gr.Blocks:
         gr.Markdown("# MeaningBERT\nDid the rewrite keep the meaning of its source? From 0 to 100.")
         with gr.Row(elem_id="settings"):
             checkpoint = gr.Radio(
-                models.names, value=models.names[0], label="Checkpoint", scale=2, min_width=280
+                models.names,
+                value=models.names[0],
+                label=CONTROLS["checkpoint"],
+                scale=2,
+                min_width=280,
             )
             info = "Sentence by sentence, with nothing cut."
-            align = gr.Checkbox(label="Align long texts", info=info, min_width=280)
+            align = gr.Checkbox(label=CONTROLS["long_text"], info=info, min_width=280)
         tabs = {"One pair": one_pair, "Many pairs": many_pairs, "Compare": comparing}
         for title, tab in tabs.items():
             with gr.Tab(title):

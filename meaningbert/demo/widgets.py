@@ -1,32 +1,45 @@
-"""Pieces of HTML that the demo's tabs share. All text in them is escaped."""
+"""What the demo's tabs share: how options are named, progress, and failures."""
 
-from html import escape
+from typing import Any
 
-from ..charts import ACCENT, axis
+import gradio as gr
+
+from ..files.table import Reading
+from ..models.runtime import Progress
+from ..reports.html import render
 
 # What the scorers and readers raise for a visitor's mistake or a missing model.
 EXPECTED_ERRORS = (ValueError, TypeError, ImportError)
+CONTROLS = {
+    "checkpoint": "Checkpoint",
+    "long_text": "Align long texts",
+    "reference_column": "Source column",
+    "prediction_column": "Rewrite column",
+    "id_column": "Id column",
+    "encoding": "Encoding",
+}
 
 
-def gauge(score: float, title: str) -> str:
-    return (
-        f'<div class="gauge"><div class="reading"><span>{escape(title)}</span>'
-        f'<b>{score:.1f}</b></div><div class="track" role="meter" aria-valuemin="0" '
-        f'aria-valuemax="100" aria-valuenow="{score:.1f}" aria-label="{escape(title)}">'
-        f'<div style="width:{score:.1f}%;background:{ACCENT}"></div></div>{axis()}</div>'
-    )
+def control(name: str, value: Any) -> str:
+    """An option as a visitor sees it."""
+    if name not in CONTROLS:
+        return f"the host's setting for {name.replace('_', ' ')}"
+    typed = f" set to {value}" if value and name != "long_text" else ""
+    return f"“{CONTROLS[name]}”{typed}"
 
 
-def notice(text: object, kind: str = "warning") -> str:
-    role = "alert" if kind == "failure" else "status"
-    return f'<div class="notice {kind}" role="{role}">{escape(str(text))}</div>'
+def reading_boxes(names: tuple[str, ...]) -> list[gr.Textbox]:
+    with gr.Accordion("Columns and file settings", open=False), gr.Row():
+        return [gr.Textbox(label=CONTROLS[name]) for name in names]
 
 
-def notices(texts: list[str]) -> str:
-    """A scorer's notices, with the advice for programmers put in the page's terms."""
-    advice = "pass long_text='align' (--long-text align)"
-    return "".join(notice(text.replace(advice, "tick “Align long texts”")) for text in texts)
+def as_reading(names: tuple[str, ...], typed: tuple[str, ...]) -> Reading:
+    return Reading.among({name: text for name, text in zip(names, typed, strict=True) if text})
 
 
-def signature(text: str) -> str:
-    return f'<p class="signature">{escape(text)}</p>'
+def bar(progress: gr.Progress) -> Progress:
+    return lambda done, total: progress((done, total), desc="Scoring", unit="pairs")
+
+
+def failure(error: Exception) -> str:
+    return render("demo.notices", [error], "failure")

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ..core.word_overlap import FUNCTION_WORDS
+from ..text.word_overlap import FUNCTION_WORDS
 
 _UNITS = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "

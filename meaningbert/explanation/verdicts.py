@@ -1,15 +1,16 @@
 """Gives each aligned group of sentences a verdict."""
 
-from dataclasses import dataclass
 from typing import Any
 
-from ..core.alignment import Group
-from ..core.inputs import Pair, Row, check_text
-from ..core.meaning_scorer import MeaningBERTScorer
-from ..core.sentences import Span, require_splitter
-from ..scorers import resolve_scorer
-from .marks import Mark, find_marks
-from .views import as_html, as_text
+from ..files.table import PathLike
+from ..scoring.meaning import MeaningBERTScorer
+from ..scoring.registry import resolve_scorer
+from ..scoring.scorer import Scorer
+from ..text.alignment import Group
+from ..text.inputs import Pair, Row, check_text
+from ..text.sentences import Span, require_splitter
+from .marks import find_marks
+from .result import ExplainedGroup, Explanation
 
 KEPT_SCORE = 80.0
 KEPT_SCORE_IF_EQUIVALENT = 60.0
@@ -23,57 +24,12 @@ _DIRECTIONS = {
 }
 
 
-@dataclass(frozen=True)
-class ExplainedGroup:
-    """`source` and `rewrite` are (start, end) in characters, or None where a side has no text."""
-
-    source: Span | None
-    rewrite: Span | None
-    score: float
-    verdict: str
-    direction: str | None = None
-    source_marks: tuple[Mark, ...] = ()
-    rewrite_marks: tuple[Mark, ...] = ()
-
-
-@dataclass(frozen=True)
-class Explanation:
-    """Prints side by side in a terminal, and shows in colour in a notebook."""
-
-    source: str
-    rewrite: str
-    score: float
-    groups: list[ExplainedGroup]
-    signature: str
-
-    def to_dict(self) -> dict[str, Any]:
-        def side(text: str, span: Span | None, marks: tuple[Mark, ...]) -> dict[str, Any] | None:
-            if span is None:
-                return None
-            found = [{**mark._asdict(), "text": text[mark.start : mark.end]} for mark in marks]
-            return {"start": span[0], "end": span[1], "text": text[slice(*span)], "marks": found}
-
-        groups = [
-            {
-                "verdict": group.verdict,
-                "score": group.score,
-                "direction": group.direction,
-                "source": side(self.source, group.source, group.source_marks),
-                "rewrite": side(self.rewrite, group.rewrite, group.rewrite_marks),
-            }
-            for group in self.groups
-        ]
-        return {"format": 1, "score": self.score, "groups": groups, "hashcode": self.signature}
-
-    def __str__(self) -> str:
-        return as_text(self.to_dict())
-
-    def _repr_html_(self) -> str:
-        return as_html(self.to_dict())
-
-
 def explain(
-    source: str, rewrite: str, model: Any = "large", nli_model: Any = None, **options: Any
+    source: str,
+    rewrite: str,
+    model: PathLike | Scorer = "large",
+    nli_model: PathLike | Scorer | None = None,
+    **options: Any,
 ) -> Explanation:
     """Align two texts and say what was kept, changed, contradicted, dropped or added.
 
@@ -84,14 +40,14 @@ def explain(
     require_splitter()
     scorer = resolve_scorer(model, **options)
     shared = {"device": options["device"]} if "device" in options else {}
-    nli = nli_model if hasattr(nli_model, "score") else resolve_scorer(nli_model, "nli", **shared)
+    nli = nli_model if isinstance(nli_model, Scorer) else resolve_scorer(nli_model, "nli", **shared)
     return explain_pairs([pair], scorer, nli)[0]
 
 
-def explain_pairs(pairs: list[Pair], scorer: MeaningBERTScorer, nli: Any) -> list[Explanation]:
+def explain_pairs(pairs: list[Pair], scorer: Scorer, nli: Scorer) -> list[Explanation]:
     if not isinstance(scorer, MeaningBERTScorer):
         raise TypeError("An explanation needs a checkpoint or a MeaningBERTScorer as its model.")
-    alignments = scorer._align(pairs)
+    alignments = scorer.align(pairs)
     matched = [
         texts
         for pair, alignment in zip(pairs, alignments, strict=True)
@@ -103,8 +59,8 @@ def explain_pairs(pairs: list[Pair], scorer: MeaningBERTScorer, nli: Any) -> lis
     answers = nli.score_rows([Row((first,), second) for first, second in questions]).details
     readings = zip(answers["labels"], answers["contradiction"], strict=True)
     inference = dict(zip(questions, readings, strict=True))
-    signature = scorer._aligning().signature
-    signature += "".join(f"|nli_{field}" for field in nli.signature.split("|")[1:3])
+    judge = nli.describe().only("model", "revision", "sha256").fields
+    signature = str(scorer.aligning().describe().extended(**{f"nli_{k}": judge[k] for k in judge}))
     explanations = []
     for pair, alignment in zip(pairs, alignments, strict=True):
         groups = [_judge(pair, group, inference) for group in _reading_order(alignment.groups)]

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection, Sequence
 
+from ..basics.options import option
+
 
 def _names(words: str) -> frozenset[str]:
     return frozenset(name + ending for name in words.split() for ending in ("", "s"))
@@ -35,7 +37,7 @@ def matching(columns: Sequence[str], names: Collection[str]) -> list[str]:
 
 
 def find_column(
-    columns: Sequence[str], wanted: str | None, usual: Collection[str], flag: str, file: str
+    columns: Sequence[str], wanted: str | None, usual: Collection[str], setting: str, file: str
 ) -> str:
     """The column that the user named, or else the only one with a usual name."""
     if wanted in columns:
@@ -51,5 +53,6 @@ def find_column(
         problem = "has no column with a usual name"
     listed = ", ".join(repr(column[:40]) for column in columns)
     raise ValueError(
-        f"{file} {problem}. Its columns are {listed}. Name one with {flag}, or correct the header."
+        f"{file} {problem}. Its columns are {listed}. Name one with {option(setting)}, or correct "
+        "the header."
     )

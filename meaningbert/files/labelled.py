@@ -6,9 +6,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from ..basics.options import option
 from . import columns as names
 from .pairs import FileRow, open_pairs
-from .tables import PathLike
+from .table import PathLike, Reading
 
 KEEP = ("keep", "kept", "same", "paraphrase", "entailment", "equivalent", "1", "true")
 REVERSE = ("reverse", "reversed", "contradiction", "negated", "different", "0", "false")
@@ -29,12 +30,10 @@ class LabelledPair(NamedTuple):
     split: str | None
 
 
-@dataclass(frozen=True)
-class Labelling:
+@dataclass(frozen=True, kw_only=True)
+class Labelling(Reading):
     """How to read a file's labels. Ratings and bounds are mapped from `scale` to 0-100."""
 
-    reference_column: str | None = None
-    prediction_column: str | None = None
     rating_column: str | None = None
     scale: tuple[float, float] | None = None
     keep: Collection[str] | None = None
@@ -44,7 +43,7 @@ class Labelling:
         """The pairs, and notes for the user."""
         if self.scale and not self.scale[0] < self.scale[1]:
             raise ValueError(f"The scale {self.scale} must be the lowest rating, then the highest.")
-        pairs = open_pairs(path, self.reference_column, self.prediction_column)
+        pairs = open_pairs(path, self)
         table, rows = pairs.tables[0], list(pairs.read())
         others = [column for column in table.columns if column not in pairs.text_columns]
         found = {
@@ -54,7 +53,7 @@ class Labelling:
         found["label"] = next(iter(names.matching(others, names.LABEL)), None)
         if self.rating_column or names.matching(others, names.RATING):
             found["rating"] = names.find_column(
-                others, self.rating_column, names.RATING, "--rating-column", table.name
+                others, self.rating_column, names.RATING, "rating_column", table.name
             )
         elif found["label"] and self._are_ratings([_cell(row, found["label"]) for row in rows]):
             found["rating"] = found.pop("label")
@@ -65,7 +64,7 @@ class Labelling:
         if ratings and self.scale is None and 0 < max(ratings) <= 10:
             raise ValueError(
                 f"The highest rating in {table.name} is {max(ratings):g}, which does not look like "
-                "0-100. State the scale, as in --scale 1 5."
+                f"0-100. State the scale, as in {option('scale', (1, 5))}."
             )
         used = [f"{role}s in {found[role]!r}" for role in ("rating", "label") if found.get(role)]
         return labelled, pairs.notes + [f"{table.name}: {note}." for note in used]
@@ -109,7 +108,7 @@ class Labelling:
         if not lowest <= value <= highest:
             raise ValueError(
                 f"{where}: the rating {cell} is outside the scale {lowest:g} to {highest:g}. "
-                "Correct it, or state the scale with --scale MIN MAX."
+                f"Correct it, or state the scale with {option('scale')}."
             )
         return 100 * (value - lowest) / (highest - lowest)
 

@@ -4,14 +4,16 @@ import codecs
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TextIO
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
+import chardet
+
+from ..basics.options import option
+
+_SAMPLE_BYTES = 200_000
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+# A few letters are little evidence: alone, chardet reads the "10 µg" of English text as Korean.
+_HEAD_START: dict[str | None, float] = {"Windows-1252": 0.055}
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -20,12 +22,26 @@ class BadRowError(ValueError):
 
 
 class TextFile:
-    def __init__(self, path: Path, name: str) -> None:
+    def __init__(self, path: Path, name: str, encoding: str | None = None) -> None:
         self.name, self._path = name, path
-        self._encoding = self._find_encoding()
+        self._encoding = _checked(encoding) if encoding else self._find_encoding()
+        self._shown = self._encoding.removesuffix("-sig")
+        advice = f"If that is wrong, name its encoding with {option('encoding')}."
+        guessed = not encoding and self._shown != "utf-8"
+        self.notes = [f"{name}: read as {self._shown}. {advice}"] * guessed
         with path.open(encoding=self._encoding, errors="replace", newline="") as file:
+            if (start := file.read(4096)).count("\0") > max(4, len(start) // 8):
+                raise ValueError(
+                    f"{name} is not {self._shown} text. Save it as UTF-8, or name its encoding, "
+                    f"as in {option('encoding', 'utf-16-le')}."
+                )
+            file.seek(0)
             has_line_feed = any("\n" in block for block in iter(lambda: file.read(1 << 16), ""))
         self._newline = "\n" if has_line_feed else "\r"
+
+    @property
+    def first_line(self) -> str:
+        return next(filter(None, map(str.strip, self)), "")
 
     def __iter__(self) -> Iterator[str]:
         """Lines with their endings. U+2028, form feeds and a lone CR do not end one."""
@@ -37,34 +53,46 @@ class TextFile:
                     if not line.isascii() and (found := _UNDECODED.search(line)):
                         raise BadRowError(
                             f"{self.name}, line {number}: the byte {ord(found[0]) - 0xDC00:#x} is "
-                            f"not {self._encoding} text. Correct it and save the file as UTF-8."
+                            f"not {self._shown} text. Correct it, or use {option('encoding')}."
                         )
                     yield line
             except UnicodeError:
                 raise BadRowError(
-                    f"{self.name} is not valid {self._encoding} after line {number}. "
+                    f"{self.name} is not valid {self._shown} after line {number}. "
                     "Save it again as UTF-8."
                 ) from None
 
     def _find_encoding(self) -> str:
         with self._path.open("rb") as file:
-            start = file.read(4096)
-            if marked := [encoding for mark, encoding in _MARKS if start.startswith(mark)]:
-                return marked[0]
-            if start.count(0) > max(4, len(start) // 8) or start[:2] == b"\x1f\x8b":
-                raise ValueError(
-                    f"{self.name} is not text: it may be compressed, or UTF-16 with no byte-order "
-                    "mark. Save it as plain UTF-8."
-                )
-            file.seek(0)
-            # A vote, so that one damaged line is an error and does not garble all the others.
-            votes = sum(1 if _is_utf8(line) else -1 for line in file if not line.isascii())
-        return "utf-8" if votes >= 0 else "cp1252"
+            sample = bytearray(file.read(4))
+            if not sample.startswith(_WIDE_MARKS):
+                file.seek(0)
+                sample.clear()
+                # Only lines beyond ASCII tell, and the first may come late.
+                while len(sample) < _SAMPLE_BYTES and (line := file.readline(_SAMPLE_BYTES)):
+                    sample += b"" if line.isascii() else line
+        as_utf8 = sample.decode("utf-8", "surrogateescape")
+        if 2 * len(_UNDECODED.findall(as_utf8)) <= sum(not c.isascii() for c in as_utf8):
+            return "utf-8-sig"  # whole, or damaged in a few places, which reading will report
+        era = chardet.EncodingEra.MODERN_WEB
+        guesses = chardet.detect_all(
+            sample, ignore_threshold=True, encoding_era=era, prefer_superset=True
+        )
+        best = max(guesses, key=lambda g: g["confidence"] + _HEAD_START.get(g["encoding"], 0))
+        return best["encoding"] or "utf-8"
+
+
+def open_for_writing(path: Path) -> TextIO:
+    return path.open("w", encoding="utf-8", errors="backslashreplace", newline="")
 
 
 def without_ending(line: str) -> str:
     return line.removesuffix("\n").removesuffix("\r")
 
 
-def _is_utf8(line: bytes) -> bool:
-    return not _UNDECODED.search(line.decode("utf-8", "surrogateescape"))
+def _checked(encoding: str) -> str:
+    try:
+        "".encode(encoding)
+    except LookupError:
+        raise ValueError(f"Unknown {option('encoding', encoding)}. Name one like cp1251.") from None
+    return "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding

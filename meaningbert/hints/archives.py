@@ -9,10 +9,9 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 import filelock
-import huggingface_hub as hub
 
-from ..core.extras import require
-from ..core.model_files import ModelUnavailableError, describe_failure
+from ..basics.extras import require
+from ..models.hub import fetch_file, fetching
 from .progress import cache_folder, digest
 
 REPOSITORY = "JamshidJDMY/HintEval"
@@ -44,16 +43,8 @@ def fetch_tokenizer(repository: str) -> Path:
 
 
 def _fetch(repository: str, filename: str, force: bool = False) -> Path:
-    cached = None if force else hub.try_to_load_from_cache(repository, filename)
-    if isinstance(cached, str):
-        return Path(cached)
-    try:
-        return Path(hub.hf_hub_download(repository, filename, force_download=force))
-    except Exception as error:  # the Hub client's errors differ between its releases
-        raise ModelUnavailableError(
-            f"Could not fetch {filename} from {repository}: {describe_failure(error)}. Check your "
-            "connection, or pass a folder with the checkpoint and its tokenizer as model_name."
-        ) from None
+    with fetching(f"{filename} of {repository}", "Such a folder is passed as model_name."):
+        return fetch_file(repository, filename, force)
 
 
 def _unpack(path: Path, folder: Path) -> None:

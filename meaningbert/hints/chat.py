@@ -5,10 +5,10 @@ from typing import Any
 
 import torch
 
-from ..core.extras import require
-from ..core.model_files import locate
-from ..core.pretrained import check_trained, load_model, load_tokenizer, quiet_transformers
-from ..core.runtime import pick_device, release_memory
+from ..basics.extras import require
+from ..models.checkpoints import Checkpoint
+from ..models.pretrained import check_trained, load_model, load_tokenizer, quiet_transformers
+from ..models.runtime import pick_device, release_memory
 
 Messages = list[dict[str, str]]
 
@@ -47,7 +47,7 @@ class ServerChat:
 
 class LocalChat:
     def __init__(self, model: str, device: Any) -> None:
-        self._files, self._device = locate(model), pick_device(device)
+        self._files, self._device = Checkpoint(model).locate(), pick_device(device)
         self._tokenizer = load_tokenizer(self._files.folder)
         self.identity = self._files.identity()
         self._model: Any = None

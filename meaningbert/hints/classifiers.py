@@ -8,11 +8,12 @@ from typing import Any, ClassVar
 
 from tqdm.auto import tqdm
 
-from ..core.cross_encoder import CrossEncoder
-from ..core.model_files import VOCABULARIES, ModelFiles
-from ..core.pretrained import load_config, load_tokenizer
-from ..core.results import make_signature
-from ..core.runtime import Runtime, release_memory
+from ..models.checkpoints import Checkpoint, ModelFiles
+from ..models.encoder import Encoder
+from ..models.folders import has_vocabulary
+from ..models.pretrained import load_config, load_tokenizer
+from ..models.runtime import Runtime, release_memory
+from ..scoring.signature import Signature
 from .archives import fetch_classifier, fetch_tokenizer
 from .data import Instance, Metric, check_instances
 from .progress import SavedProgress
@@ -46,20 +47,23 @@ class _Classifier:
                 f"Unknown model_name {model_name!r}. Use {' or '.join(_PUBLISHED)}, or a "
                 "checkpoint's folder."
             )
-        self._files = ModelFiles(folder, folder.resolve().name)
-        self._encoder: CrossEncoder | None = None
-        self.signature = make_signature(f"convergence-{self._kind}", self._load().signature_fields)
+        self._files = ModelFiles(folder, folder.resolve().name, Checkpoint(folder))
+        self._encoder: Encoder | None = None
+        metric, encoder = f"convergence-{self._kind}", self._load()
+        signature = Signature.of(metric, **encoder.identity, engine=encoder.engine_name)
+        self.signature = str(signature)
+        self._method = str(signature.only("metric", *encoder.identity))
 
     def evaluate(self, instances: Iterable[Instance]) -> list[list[float]]:
         """One list of scores for each instance. Each score is also stored in `hint.metrics`."""
         checked = check_instances(instances, need_answer=False)
-        saved = SavedProgress(*self._saving, self.signature.partition("|engine:")[0])
+        saved = SavedProgress(*self._saving, self._method)
         pairs = dict.fromkeys((i.question.question, h.hint) for i in checked for h in i.hints)
         waiting = sorted((p for p in pairs if saved.get(*p) is None), key=lambda p: len("".join(p)))
         size, cut = self._runtime.batch_size or 256, 0
         try:
             for start in tqdm(range(0, len(waiting), size), disable=not self._show_progress):
-                outputs = self._load().logits(batch := waiting[start : start + size], self._runtime)
+                outputs = self._load().run(batch := waiting[start : start + size], self._runtime)
                 for pair, label in zip(batch, outputs.values.argmax(1).tolist(), strict=True):
                     saved.put(label, *pair)
                 cut += outputs.cut.sum()
@@ -82,7 +86,7 @@ class _Classifier:
     def _metric(self, label: int) -> Metric:
         return Metric("convergence", label / (self._labels - 1))
 
-    def _load(self) -> CrossEncoder:
+    def _load(self) -> Encoder:
         if self._encoder is None:
             folder, config = self._files.folder, load_config(self._files.folder)
             if config.num_labels != self._labels:
@@ -90,11 +94,11 @@ class _Classifier:
                     f"{self._files.name} has {config.num_labels} labels, and {type(self).__name__} "
                     f"needs {self._labels}. Pass a checkpoint trained for it."
                 )
-            if not any((folder / name).is_file() for name in VOCABULARIES):
+            if not has_vocabulary(folder):
                 if config.model_type not in _TOKENIZERS:
                     raise ValueError(f"{folder} has no tokenizer. Save it beside the model.")
                 folder = fetch_tokenizer(_TOKENIZERS[config.model_type])
-            self._encoder = CrossEncoder(
+            self._encoder = Encoder(
                 self._files, config, self._runtime, None, MAX_LENGTH, load_tokenizer(folder)
             )
         return self._encoder

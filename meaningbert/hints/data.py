@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
-from ..core.inputs import as_list, check_text, is_blank
+from ..text.inputs import as_list, check_text, is_blank
 
 
 @dataclass

@@ -8,8 +8,8 @@ from typing import Any
 
 from tqdm.auto import tqdm
 
-from ..core.results import make_signature
-from ..core.runtime import check_count
+from ..basics.options import check_count
+from ..scoring.signature import Signature
 from .chat import LocalChat, Messages, ServerChat
 from .data import Instance, Metric, check_instances
 from .progress import SavedProgress
@@ -82,7 +82,7 @@ class LlmBased:
         else:
             self._chat, self._concurrency = LocalChat(on_hub, device), 1
         self._method = {**self._chat.identity, "prompts": PROMPTS_VERSION}
-        self.signature = make_signature("convergence-llm", self._method)
+        self.signature = str(Signature.of("convergence-llm", **self._method))
 
     def evaluate(self, instances: Iterable[Instance]) -> list[list[float]]:
         """One list of scores for each instance. Each score is also stored in `hint.metrics`."""

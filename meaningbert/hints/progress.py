@@ -8,7 +8,7 @@ from typing import Any
 
 import filelock
 
-from ..core.runtime import check_count
+from ..basics.options import check_count
 from ..files.atomic import replacing
 
 FORMAT = 1

@@ -5,9 +5,9 @@ import random
 from typing import NamedTuple
 
 from ..auditing.controls import surface_pairs, unrelated_pairs
-from ..core.inputs import is_blank
-from ..core.tokens import shorter_first
 from ..files.labelled import LabelledPair
+from ..models.tokens import shorter_first
+from ..text.inputs import is_blank
 from .settings import Settings
 from .splits import Sets
 

@@ -1,7 +1,7 @@
 """Fits the model with the transformers Trainer."""
 
+import logging
 import math
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -9,20 +9,21 @@ import numpy as np
 import torch
 from transformers import PrinterCallback, ProgressCallback, Trainer, TrainingArguments
 
-from ..core.heads import apply_head
-from ..core.tokens import LongPair, PairTokenizer, Tokens
-from ..core.transformers_engine import padded_inputs
+from ..basics.options import option
+from ..models.heads import apply_head
+from ..models.tokens import Tokenizer, Tokens, padded_inputs
 from .examples import Example
 from .settings import Settings
 
 _MOST_STEPS_BETWEEN_SAVES = 200
 _SAVED_WHOLE = "saved-whole"
 _LEAST_SPREAD = 0.01
+_log = logging.getLogger(__name__)
 
 
 def fit(
     model: Any,
-    tokenizer: PairTokenizer,
+    tokenizer: Tokenizer,
     train: list[Example],
     dev: list[Example],
     settings: Settings,
@@ -79,7 +80,7 @@ def fit(
     saved = [path.parent for path in work.glob(f"checkpoint-*/{_SAVED_WHOLE}")]
     latest = max(saved, key=lambda path: int(path.name.split("-")[1]), default=None)
     if latest:
-        print(f"Resuming from step {latest.name.split('-')[1]} of {steps}.", file=sys.stderr)
+        _log.info(f"Resuming from step {latest.name.split('-')[1]} of {steps}.")
     try:
         trainer.train(resume_from_checkpoint=latest and str(latest))
     finally:
@@ -90,16 +91,15 @@ def fit(
     if np.ptp(scores := apply_head("clamped", logits)) < _LEAST_SPREAD:
         raise ValueError(
             f"Training ended in constant predictions: every pair scores {scores.mean():.1f}. "
-            "Check the labels, and lower --learning-rate."
+            f"Check the labels, and lower {option('learning_rate')}."
         )
 
 
-def _encode(examples: list[Example], tokenizer: PairTokenizer) -> list[dict[str, Any]]:
+def _encode(examples: list[Example], tokenizer: Tokenizer) -> list[dict[str, Any]]:
     encoded = tokenizer.encode([example[:2] for example in examples])
-    fitted = (tokenizer.truncate(e)[0] if isinstance(e, LongPair) else e for e in encoded)
     return [
         {"input_ids": tokens.ids, "types": tokens.types, "target": example[2:]}
-        for tokens, example in zip(fitted, examples, strict=True)
+        for (tokens,), example in zip(encoded, examples, strict=True)
     ]
 
 
@@ -114,7 +114,8 @@ def _loss(outputs: Any, labels: torch.Tensor, **_: Any) -> torch.Tensor:
     loss = _weighted_errors(outputs.logits, labels).mean()
     if not torch.isfinite(loss):
         raise ValueError(
-            "The loss is not finite. Lower --learning-rate, or train an adapter with --lora-rank."
+            f"The loss is not finite. Lower {option('learning_rate')}, or train an adapter with "
+            f"{option('lora_rank')}."
         )
     return loss
 
@@ -127,12 +128,11 @@ def _dev_figures(output: Any) -> dict[str, float]:
 
 
 class _Progress(ProgressCallback):
-    """Reports on standard error, and marks each checkpoint once a kill can no longer tear it."""
+    """Logs the dev error, and marks each checkpoint once a kill can no longer tear it."""
 
     def on_log(self, args: Any, state: Any, control: Any, logs: Any = None, **_: Any) -> None:
-        if "eval_error" in logs and self.training_bar is not None:
-            line = f"Step {state.global_step}: dev error {logs['eval_error']:.2f} points"
-            self.training_bar.write(line, file=sys.stderr)
+        if "eval_error" in logs:
+            _log.info(f"Step {state.global_step}: dev error {logs['eval_error']:.2f} points")
 
     def on_prediction_step(self, *_: Any, **__: Any) -> None:
         """One bar is enough."""

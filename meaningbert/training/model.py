@@ -2,25 +2,26 @@
 
 import math
 import shutil
-import tempfile
 from pathlib import Path
 from typing import Any
 
 import torch
 from safetensors.torch import save_file
 
-from ..core.checkpoints import locate_named, name_of
-from ..core.extras import require
-from ..core.model_files import ADAPTER_FILE, ModelFiles, locate
-from ..core.pretrained import (
+from ..basics.extras import require
+from ..files.atomic import new_folder
+from ..files.table import PathLike
+from ..models.catalog import resolve
+from ..models.checkpoints import ModelFiles
+from ..models.folders import ADAPTER_FILE
+from ..models.pretrained import (
     FORMAT_VERSION,
     load_config,
     load_model,
     load_tokenizer,
     quiet_transformers,
 )
-from ..core.weights import Weights
-from ..files.tables import PathLike
+from ..models.weights import Weights
 from .settings import Settings
 
 LORA_SCALE = 2
@@ -81,13 +82,9 @@ def save_model(model: Any, tokenizer: Any, backbone: ModelFiles, folder: Path) -
                 name, tensor = name.replace(f".{part}.weight", f".weight.{part}"), tensor.half()
         tensors[name] = tensor.cpu().contiguous()
     config = model.config
-    if backbone.commit:
-        origin = {"backbone": backbone.repository, "revision": backbone.commit}
-    else:
-        origin = {
-            "backbone": str(backbone.folder.resolve()),
-            "sha256": backbone.identity()["sha256"],
-        }
+    origin = {"backbone": backbone.checkpoint.location, "revision": backbone.commit}
+    if not backbone.commit:
+        origin = {"backbone": str(backbone.folder), "sha256": backbone.sha256}
     config.meaningbert_adapter = {**origin, "scale": LORA_SCALE}
     config.save_pretrained(folder)
     save_file(tensors, folder / ADAPTER_FILE)
@@ -95,24 +92,17 @@ def save_model(model: Any, tokenizer: Any, backbone: ModelFiles, folder: Path) -
 
 def merge(checkpoint: str, output: PathLike) -> None:
     """Write an adapter and its backbone as one plain transformers checkpoint."""
-    target = Path(output)
-    if target.exists() and (target.is_file() or any(target.iterdir())):
-        raise ValueError(f"{target} already exists. Choose a new folder.")
-    name = name_of(checkpoint, None)
-    files = locate_named(name, None) if name else locate(checkpoint)
-    config = load_config(files.folder)
-    if not hasattr(config, "meaningbert_adapter"):
-        raise ValueError(f"{checkpoint} is already a plain checkpoint. Use it as it is.")
-    weights = Weights(files, config)
-    model = weights.transformers_model(torch.float32)
-    del model.config.meaningbert_adapter
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-        staged = Path(scratch, "merged")
-        _save_plain(model, load_tokenizer(weights.folder), staged)
+    with new_folder(Path(output)) as draft:
+        files = resolve(checkpoint).locate()
+        config = load_config(files.folder)
+        if not hasattr(config, "meaningbert_adapter"):
+            raise ValueError(f"{checkpoint} is already a plain checkpoint. Use it as it is.")
+        weights = Weights(files, config)
+        model = weights.transformers_model(torch.float32)
+        del model.config.meaningbert_adapter
+        _save_plain(model, load_tokenizer(weights.folder), draft)
         for document in files.folder.glob("*.md"):
-            shutil.copy(document, staged)
-        staged.replace(target)
+            shutil.copy(document, draft)
 
 
 def _layer_number(name: str) -> float:

@@ -3,24 +3,26 @@
 import dataclasses
 import hashlib
 import json
+import logging
 import os
 import shutil
-import sys
 import warnings
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..auditing.report import audit_sets
-from ..core.extras import require
-from ..core.meaning_scorer import MeaningBERTScorer
-from ..core.model_files import locate
-from ..core.pretrained import load_tokenizer, quiet_transformers
-from ..core.tokens import PairTokenizer
-from ..files.atomic import exclusive, replacing
+from ..auditing.report import Audit
+from ..auditing.run import audit_sets
+from ..basics.extras import require
+from ..basics.options import option
+from ..files.atomic import check_new_folder, exclusive, replacing
 from ..files.labelled import Labelling
 from ..files.pairs import unused_name
-from ..files.tables import PathLike
+from ..files.table import PathLike
+from ..models.checkpoints import Checkpoint
+from ..models.pretrained import load_tokenizer, quiet_transformers
+from ..models.tokens import Tokenizer
+from ..scoring.meaning import MeaningBERTScorer
 from .card import model_card
 from .examples import dev_examples, is_usable, training_examples
 from .model import build_model, save_model
@@ -29,6 +31,7 @@ from .splits import Sets, split_by_source
 
 WORK_FOLDER = "unfinished"
 RESUME_FORMAT = 1
+_log = logging.getLogger(__name__)
 
 
 def train(
@@ -41,6 +44,7 @@ def train(
     scale: tuple[float, float] | None = None,
     keep: Collection[str] | None = None,
     reverse: Collection[str] | None = None,
+    encoding: str | None = None,
     **options: Any,
 ) -> dict[str, Any]:
     """Train a checkpoint into the folder `output`, and return its audit.
@@ -50,23 +54,27 @@ def train(
     """
     if "backbone" in options:
         options["backbone"] = os.fspath(options["backbone"])
-    settings = Settings(**options)
+    report, split = train_files(files, output, Labelling.among(locals()), Settings(**options))
+    return report.to_dict(split=split)
+
+
+def train_files(
+    files: PathLike | Sequence[PathLike], output: PathLike, labelling: Labelling, settings: Settings
+) -> tuple[Audit, str]:
+    """The audit, and the split that it was made on."""
     for module in ("peft", "accelerate", "scipy"):
         require(module, "train")
     folder, work = Path(output), Path(output, WORK_FOLDER)
-    if folder.exists() and not work.is_dir() and (folder.is_file() or any(folder.iterdir())):
-        raise ValueError(
-            f"{folder} already exists and will not be overwritten. Choose a new folder."
-        )
-    labelling = Labelling(reference_column, prediction_column, rating_column, scale, keep, reverse)
+    if not work.is_dir():
+        check_new_folder(folder)
     paths = [files] if isinstance(files, str | os.PathLike) else files
     splits = split_by_source(_read(paths, labelling), settings.seed)
     train_set = training_examples(splits["train"], settings)
     dev_set = dev_examples(splits["dev"], settings)
-    backbone = locate(settings.backbone, revision=settings.backbone_revision or None)
+    backbone = Checkpoint(settings.backbone, revision=settings.backbone_revision or None).locate()
     require("transformers", "train").set_seed(settings.seed)
     model, tokenizer = build_model(backbone, settings), load_tokenizer(backbone.folder)
-    pair_tokenizer = PairTokenizer(tokenizer, model.config, settings.max_length, 0)
+    pair_tokenizer = Tokenizer(tokenizer, model.config, settings.max_length, 0)
     run = {
         "settings": dataclasses.asdict(settings),
         "backbone": backbone.identity(),
@@ -77,35 +85,38 @@ def train(
     work.mkdir(parents=True, exist_ok=True)
     with exclusive(work / "run.json"):
         _start_or_resume(work, run)
-        print(f"Training on {len(train_set)} pairs, choosing on {len(dev_set)}.", file=sys.stderr)
+        _log.info(f"Training on {len(train_set)} pairs, choosing on {len(dev_set)}.")
         with quiet_transformers():
             fit(model, pair_tokenizer, train_set, dev_set, settings, work)
         staged = work / folder.resolve().name
         save_model(model, tokenizer, backbone, staged)
         split = "test" if splits["test"] else "dev"
         scorer = MeaningBERTScorer(staged, device="cpu" if settings.cpu else None)
-        report = {**audit_sets(splits[split], scorer, {}, seed=settings.seed), "split": split}
+        report = audit_sets(splits[split], scorer, {}, seed=settings.seed)
         del scorer  # it maps the staged weights, which Windows would then refuse to move
-        (staged / "audit.json").write_text(json.dumps(report, indent=2), encoding="utf-8")
-        (staged / "README.md").write_text(model_card(settings, splits, report), encoding="utf-8")
+        facts = json.dumps(report.to_dict(split=split), indent=2)
+        (staged / "audit.json").write_text(facts, "utf-8")
+        (staged / "README.md").write_text(model_card(settings, splits, report, split), "utf-8")
         # The config moves last: without it, nothing loads a half-moved folder.
         for path in sorted(staged.iterdir(), key=lambda path: path.name == "config.json"):
             shutil.copymode(work / "run.json", path)  # safetensors writes for its owner alone
             path.replace(folder / path.name)
     shutil.rmtree(work)
-    return report
+    return report, split
 
 
 def _read(paths: Sequence[PathLike], labelling: Labelling) -> Sets:
     sets: Sets = {}
     for path in paths:
         pairs, notes = labelling.read(path)
-        print(*notes, sep="\n", file=sys.stderr)
+        for note in notes:
+            _log.info(note)
         usable = [pair for pair in pairs if is_usable(pair)]
         if not usable:
             raise ValueError(
                 f"{os.fspath(path)} has no pair to train on. Name its ratings with "
-                "--rating-column, or its classes with --keep and --reverse."
+                f"{option('rating_column')}, or its classes with {option('keep')} and "
+                f"{option('reverse')}."
             )
         if len(usable) < len(pairs):
             first = next(pair for pair in pairs if not is_usable(pair))

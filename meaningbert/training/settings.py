@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..basics.options import option
+
 FULL_LEARNING_RATE = 2e-5
 LORA_LEARNING_RATE = 3e-4
 
@@ -35,10 +37,10 @@ class Settings:
     def __post_init__(self) -> None:
         for name in ("epochs", "batch_size", "max_length"):
             if not getattr(self, name) > 0:
-                raise ValueError(f"{name} must be above 0, got {getattr(self, name)}.")
+                raise ValueError(f"{option(name, getattr(self, name))} must be above 0.")
         for name in ("lora_rank", "lora_layers", "learning_rate", "controls", "paragraphs", "seed"):
             if not getattr(self, name) >= 0:
-                raise ValueError(f"{name} must be 0 or more, got {getattr(self, name)}.")
+                raise ValueError(f"{option(name, getattr(self, name))} must be 0 or more.")
 
     @property
     def peak_learning_rate(self) -> float:

@@ -4,8 +4,8 @@ import evaluate
 
 # Indented, so that `evaluate` does not advise installing a PyPI package that is not ours.
 try:
-    from meaningbert.core.pair_metric import PairMetric
-    from meaningbert.nli import NLIScorer
+    from meaningbert.scoring.metric import PairMetric
+    from meaningbert.scoring.nli import NLIScorer
 except ModuleNotFoundError as error:
     raise ImportError(f"{error}. Run `pip install .` in a checkout of MeaningBERT.") from error
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from meaningbert.files.labelled import source_key
-from meaningbert.files.tables import open_table
+from meaningbert.files.opening import open_table
 
 Row = dict[str, Any]
 

@@ -1,0 +1,169 @@
+"""Runs an audit."""
+
+import os
+import random
+from collections.abc import Callable, Collection, Mapping, Sequence
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+
+from ..basics.extras import require
+from ..files.labelled import LabelledPair, Labelling, source_key, split_name
+from ..files.pairs import open_pairs
+from ..files.table import PathLike, Reading
+from ..scoring.registry import resolve_scorer
+from ..scoring.scorer import Scorer
+from ..text.inputs import Pair, is_blank
+from . import figures
+from .controls import surface_pairs, unrelated_pairs
+from .plot import check_plot_path, draw
+from .report import Audit, FileFigures
+
+Score = Callable[[list[str], list[str]], Sequence[float]]
+
+BUILT_IN = Path(__file__).with_name("model_written_pairs.tsv")
+_MOST_CONTROLS = 500
+
+
+def audit(
+    files: PathLike | Sequence[PathLike] = (),
+    model: PathLike | Scorer | Score | None = None,
+    *,
+    split: str | None = None,
+    identical: PathLike | None = None,
+    unrelated: PathLike | None = None,
+    plot: PathLike | None = None,
+    reference_column: str | None = None,
+    prediction_column: str | None = None,
+    rating_column: str | None = None,
+    scale: tuple[float, float] | None = None,
+    keep: Collection[str] | None = None,
+    reverse: Collection[str] | None = None,
+    encoding: str | None = None,
+    resamples: int = 1000,
+    seed: int = 0,
+    **options: Any,
+) -> dict[str, Any]:
+    """Measure a scorer on labelled files, and run the sanity checks. See docs/auditing.md.
+
+    `model` is a checkpoint, with the scorer's `options`; or any object with a method
+    `score(sources, candidates)`, or such a function, that gives scores from 0 to 100.
+    """
+    labelling = Labelling.among(locals())
+    controls = {"identical": identical, "unrelated": unrelated}
+    report, notes = audit_files(
+        files, model, labelling, controls, split, plot, resamples, seed, **options
+    )
+    return report.to_dict(split=split, notes=notes)
+
+
+def audit_files(
+    files: PathLike | Sequence[PathLike],
+    model: PathLike | Scorer | Score | None,
+    labelling: Labelling,
+    controls: Mapping[str, PathLike | None],
+    split: str | None,
+    plot: PathLike | None,
+    resamples: int,
+    seed: int,
+    **options: Any,
+) -> tuple[Audit, list[str]]:
+    require("scipy", "audit")
+    paths = [files] if isinstance(files, str | os.PathLike) else list(files)
+    if plot:
+        check_plot_path(plot)
+    sets, notes = {}, []
+    for path in paths:
+        pairs, found = labelling.read(path)
+        sets[os.fspath(path)] = _in_split(pairs, split, path)
+        notes += found
+    if not paths:
+        sets["built-in pairs (model-written)"] = Labelling().read(BUILT_IN)[0]
+    given = {n: _read_controls(path, labelling, split) for n, path in controls.items() if path}
+    scorer = resolve_scorer(cast(Scorer, model), **options)  # a user's own is passed through
+    return audit_sets(sets, scorer, given, resamples, seed, plot), notes
+
+
+def audit_sets(
+    sets: Mapping[str, list[LabelledPair]],
+    scorer: Scorer | Score,
+    given_controls: Mapping[str, list[Pair]],
+    resamples: int = 1000,
+    seed: int = 0,
+    plot: PathLike | None = None,
+) -> Audit:
+    pairs = [(pair.source, pair.candidate) for rows in sets.values() for pair in rows]
+    distinct = list(dict.fromkeys(pairs))
+    controls = {**_build_controls(distinct, seed), **given_controls}
+    mirrored = [(candidate, source) for source, candidate in distinct]
+    scores_of = _score_once(scorer, [distinct, mirrored, *controls.values()])
+    entries, scatters = [], {}
+    for name, rows in sets.items():
+        ratings = classes = None
+        if rated := [row for row in rows if row.rating is not None]:
+            scores = scores_of([row[:2] for row in rated])
+            scatters[name] = scores, np.array([row.rating for row in rated])
+            sources = [row.group or source_key(row.source) for row in rated]
+            ratings = figures.agreement(*scatters[name], sources, resamples, seed)
+        if classed := [row for row in rows if row.label]:
+            labels, keeps = [str(row.label) for row in classed], [row.keeps for row in classed]
+            scores = scores_of([row[:2] for row in classed])
+            classes = figures.separation(scores, labels, keeps)
+        entries.append(FileFigures(name, len(rows), ratings, classes))
+    control_scores = {name: scores_of(rows) for name, rows in controls.items()}
+    checks = {n: figures.control(s, high=n != "unrelated") for n, s in control_scores.items()}
+    if plot:
+        draw(scatters, control_scores, plot)
+    symmetry = figures.symmetry(scores_of(distinct), scores_of(mirrored))
+    return Audit(getattr(scorer, "signature", None), entries, checks, symmetry)
+
+
+def _in_split(pairs: list[LabelledPair], split: str | None, path: PathLike) -> list[LabelledPair]:
+    """A file with no splits is used whole."""
+    splits = sorted({pair.split for pair in pairs if pair.split})
+    chosen = [p for p in pairs if not (split and splits) or p.split == split_name(split)]
+    if not chosen:
+        where = f" in the split {split!r}. Its splits are: {', '.join(splits)}" if splits else ""
+        raise ValueError(f"{os.fspath(path)} has no pairs{where}.")
+    return chosen
+
+
+def _read_controls(path: PathLike, reading: Reading, split: str | None) -> list[Pair]:
+    rows = list(open_pairs(path, Reading(encoding=reading.encoding)).read())
+    wanted = split and split_name(split)
+    pairs = [
+        (row.references[0], row.prediction)
+        for row, values, *_ in rows
+        if not wanted or split_name(str(values.get("split", wanted))) == wanted
+    ]
+    if not pairs:
+        raise ValueError(f"{os.fspath(path)} has no control pairs in the chosen split.")
+    return pairs
+
+
+def _build_controls(pairs: list[Pair], seed: int) -> dict[str, list[Pair]]:
+    rng = random.Random(seed)
+    sources = [text for text in dict.fromkeys(source for source, _ in pairs) if not is_blank(text)]
+    sample = rng.sample(sources, min(_MOST_CONTROLS, len(sources)))
+    return {
+        "identical": [(text, text) for text in sample],
+        "unrelated": unrelated_pairs(sources, _MOST_CONTROLS, rng),
+        "surface": surface_pairs(sample, rng),
+    }
+
+
+def _score_once(
+    scorer: Scorer | Score, groups: list[list[Pair]]
+) -> Callable[[Sequence[Pair]], np.ndarray]:
+    pairs = list(dict.fromkeys(pair for group in groups for pair in group))
+    score = cast(Score, getattr(scorer, "score", scorer))
+    scores = np.asarray(score([a for a, _ in pairs], [b for _, b in pairs]), dtype=float)
+    if scores.shape != (len(pairs),) or not np.isfinite(scores).all():
+        raise ValueError(
+            f"The scorer must return one finite number for each of {len(pairs)} pairs."
+        )
+    # Cosines are put on the scale of the ratings and of the checks' thresholds.
+    best = scorer.result_type.best if isinstance(scorer, Scorer) else 100
+    known = dict(zip(pairs, scores * 100 / best, strict=True))
+    return lambda wanted: np.array([known[pair] for pair in wanted])

@@ -1,0 +1,1 @@
+"""What every layer needs: the version, options, extras and the project's own files."""

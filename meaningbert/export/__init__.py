@@ -1,0 +1,1 @@
+"""Derives a Hugging Face Space from this package."""

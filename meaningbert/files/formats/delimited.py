@@ -1,0 +1,129 @@
+"""CSV and TSV. The delimiter, and whether quotes are syntax or text, are worked out."""
+
+import contextlib
+import csv
+import math
+import re
+import types
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ..columns import matching
+from ..grid import SAMPLE_ROWS, Cells, body, column_names, filled, find_header
+from ..table import Format, Output, Source, Table, as_text
+from ..text import BadRowError, open_for_writing, without_ending
+
+_FORMULA = re.compile(r"\s*(?:[=@]|[+-](?![\d.,]+$))")
+_QUOTED_FIELD = re.compile(r'"[^"]*(?:""[^"]*)*"')
+
+
+class Delimited(Format):
+    suffixes = (".csv", ".tsv")
+
+    def read(self, source: Source) -> Table:
+        rows = _Rows(source, "," if source.path.suffix.lower() == ".csv" else "\t")
+        return Table(source, column_names(rows.header, source), lambda: rows)
+
+    def write(self, path: Path, suffix: str, output: Output) -> None:
+        formulas = 0
+        with open_for_writing(path) as file:
+            # The writer quotes a lone CR only if its own line ending has one, so that is swapped.
+            unix_lines = types.SimpleNamespace(write=lambda line: file.write(line[:-2] + "\n"))
+            writer = csv.writer(unix_lines, delimiter="," if suffix == ".csv" else "\t")
+            for cells in output.grid():
+                formulas += sum(isinstance(c, str) and bool(_FORMULA.match(c)) for c in cells)
+                writer.writerow(map(as_text, cells))
+        if formulas:
+            warnings.warn(
+                f"{formulas} cells open with =, +, - or @, which a spreadsheet may run as a "
+                "formula. They are written unchanged: for a spreadsheet, write .xlsx instead.",
+                stacklevel=3,
+            )
+
+
+class _Rows:
+    def __init__(self, source: Source, likely: str) -> None:
+        csv.field_size_limit(max(csv.field_size_limit(), 1 << 26))
+        self._source, self._text, self._known = source, source.text, source.reading.known_columns
+        self._delimiter = max(dict.fromkeys([likely, "\t", ";", ","]), key=self._plausibility)
+        self.header = find_header(self._sample(self._delimiter), self._known)
+        self._quoted = self._delimiter != "\t" or self._uses_quoting()
+
+    def __iter__(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        return self._records(self._quoted)
+
+    def _records(self, quoted: bool) -> Iterator[tuple[int, dict[str, Any]]]:
+        rows = self._parsed(self._delimiter, self.header[0]) if quoted else self._split()
+        return body(rows, self.header, self._source)
+
+    def _split(self) -> Iterator[Cells]:
+        for number, line in enumerate(self._text, 1):
+            yield number, without_ending(line).split(self._delimiter)
+
+    def _parsed(self, delimiter: str, skip: int = 0) -> Iterator[Cells]:
+        lines = ("" if number <= skip else line for number, line in enumerate(self._text, 1))
+        # "a, b" in the header means that a space after each delimiter is layout, not text.
+        spaced = bool(skip) and all(cell.startswith(" ") for cell in self.header[1][1:])
+        reader = csv.reader(lines, delimiter=delimiter, strict=bool(skip), skipinitialspace=spaced)
+        start = 1
+        try:
+            for cells in reader:
+                yield start, cells
+                start = reader.line_num + 1
+        except csv.Error as error:
+            raise BadRowError(
+                f"{self._text.name}, line {start}: {str(error).split(' - ')[0]}. Close each quoted "
+                "field, and double the quotes inside it."
+            ) from None
+
+    def _sample(self, delimiter: str) -> list[Cells]:
+        sample: list[Cells] = []
+        try:
+            for row in self._parsed(delimiter):
+                sample += [row] if filled(row[1]) else []
+                if len(sample) == SAMPLE_ROWS:
+                    break
+        except BadRowError:
+            if not sample:
+                raise
+        if not sample:
+            raise ValueError(f"{self._text.name} is empty. Give it a header and one pair a row.")
+        return sample
+
+    def _plausibility(self, delimiter: str) -> tuple[int, float]:
+        sample = self._sample(delimiter)
+        _, header = find_header(sample, self._known)
+        agreeing = sum(len(cells) == len(header) > 1 for _, cells in sample) / len(sample)
+        return len(matching(header, self._known)), agreeing
+
+    def _uses_quoting(self) -> bool:
+        """Many TSV writers never quote, and a sentence of theirs may open with a quote mark."""
+        parsed_to, split_to = self._readable_to(quoted=True), self._readable_to(quoted=False)
+        if parsed_to != split_to:
+            return parsed_to > split_to
+        certain, bare_commas, quoted_commas = False, 0, 0
+        with contextlib.suppress(BadRowError):
+            for line, cells in self._split():
+                if line >= split_to:
+                    break
+                for cell in cells if line >= self.header[0] else ():
+                    if '"' not in cell:
+                        bare_commas += "," in cell
+                    elif not _QUOTED_FIELD.fullmatch(cell):
+                        return False  # no quoting writer leaves a quote mark like this
+                    else:
+                        certain |= line == self.header[0] or '""' in cell or "\r" in cell
+                        quoted_commas += "," in cell
+        # Excel quotes every cell with a comma, even between tabs.
+        return certain or (quoted_commas > 1 and not bare_commas)
+
+    def _readable_to(self, quoted: bool) -> float:
+        line = self.header[0]
+        try:
+            for line, _ in self._records(quoted):  # noqa: B007
+                pass
+        except BadRowError:
+            return line + 1
+        return math.inf

@@ -1,0 +1,110 @@
+"""What a file format is: it reads a Source into a Table, and writes an Output."""
+
+import functools
+import json
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, ClassVar, TypeVar
+
+from .columns import KNOWN, normal
+from .text import TextFile
+
+PathLike = str | os.PathLike[str]
+Record = tuple[int, dict[str, Any]]
+AnyReading = TypeVar("AnyReading", bound="Reading")
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """What the user says about a file. The rest is worked out from the file."""
+
+    reference_column: str | None = None
+    prediction_column: str | None = None
+    id_column: str | None = None
+    encoding: str | None = None
+
+    @classmethod
+    def among(cls: type[AnyReading], options: Mapping[str, Any]) -> AnyReading:
+        return cls(**{f.name: options[f.name] for f in fields(cls) if f.name in options})
+
+    @property
+    def known_columns(self) -> frozenset[str]:
+        named = (self.reference_column, self.prediction_column, self.id_column)
+        return KNOWN | {normal(column) for column in named if column}
+
+
+@dataclass(eq=False)
+class Source:
+    """`notes` tell the user how the file was read."""
+
+    path: Path
+    name: str
+    reading: Reading
+    notes: list[str] = field(default_factory=list)
+
+    @functools.cached_property
+    def text(self) -> TextFile:
+        text = TextFile(self.path, self.name, self.reading.encoding)
+        self.notes += text.notes
+        return text
+
+
+@dataclass(eq=False)
+class Table:
+    """Its rows can be read again and again."""
+
+    source: Source
+    columns: list[str]
+    records: Callable[[], Iterable[Record]]
+    unit: str = "line"
+    arrow_schema: Any = None
+    plain: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.source.name
+
+    def where(self, number: int) -> str:
+        return f"{self.name}, {self.unit} {number}"
+
+
+@dataclass(frozen=True)
+class Output:
+    """`arrow_schema` gives the types of columns that came from a Parquet file."""
+
+    columns: list[str]
+    rows: Callable[[], Iterable[dict[str, Any]]]
+    signature: str = ""
+    arrow_schema: Any = None
+
+    def grid(self) -> Iterable[list[Any]]:
+        yield list(self.columns)
+        yield from ([row.get(column) for column in self.columns] for row in self.rows())
+
+
+class Format(ABC):
+    """A file is known by its `magic` first bytes, else its suffix, else how its text opens."""
+
+    suffixes: ClassVar[tuple[str, ...]]
+    magic: ClassVar[tuple[bytes, ...]] = ()
+    openings: ClassVar[tuple[str, ...]] = ()
+
+    @abstractmethod
+    def read(self, source: Source) -> Table: ...
+
+    @abstractmethod
+    def write(self, path: Path, suffix: str, output: Output) -> None: ...
+
+    def check_row(self, number: int, values: Iterable[Any]) -> None:  # noqa: B027
+        """Refuse a row that this format cannot write. It is asked before anything is scored."""
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return "" if value is None else str(value)

@@ -1,0 +1,31 @@
+"""Runs any architecture through transformers."""
+
+import torch
+
+from ..runtime import DTYPES, Runtime
+from ..tokens import Tokens, padded_inputs
+from ..weights import Weights
+from .engine import Engine
+
+
+class TransformersEngine(Engine):
+    name, priority = "transformers", 0
+
+    @classmethod
+    def supports(cls, weights: Weights, runtime: Runtime) -> bool:
+        return True
+
+    def __init__(self, weights: Weights, runtime: Runtime, max_length: int) -> None:
+        self._classifier, self._device = weights.classifier, runtime.device
+        self._model = weights.transformers_model(DTYPES[runtime.dtype]).to(self._device)
+
+    def __call__(self, batch: list[Tokens]) -> torch.Tensor:
+        config = self._model.config
+        # A decoder finds each last token by its padding, and BART by counting end marks, which a
+        # text can also spell out.
+        end = config.eos_token_id if getattr(config, "is_encoder_decoder", False) else None
+        uneven = len({tokens.ids.count(end) for tokens in batch}) > 1 if end is not None else False
+        unpadded = uneven or getattr(config, "pad_token_id", None) is None
+        if len(batch) > 1 and self._classifier and unpadded:
+            return torch.cat([self([tokens]) for tokens in batch])
+        return self._model(**padded_inputs(batch, config, self._device))[0]

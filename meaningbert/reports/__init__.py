@@ -1,0 +1,1 @@
+"""Tables and HTML, in which users' text stays text."""

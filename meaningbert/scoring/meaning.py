@@ -1,0 +1,136 @@
+"""The MeaningBERT scorer."""
+
+import os
+from typing import Any
+
+import numpy as np
+
+from ..basics.options import check_choice, check_flag
+from ..models.catalog import DEFAULT, resolve
+from ..models.encoder import Encoder
+from ..models.heads import HEADS, apply_head, choose_head, default_max_length
+from ..models.pretrained import load_config
+from ..models.runtime import Runtime
+from ..models.tokens import shorter_first
+from ..text.alignment import Alignment, align_pairs
+from ..text.inputs import Pair, check_rows
+from ..text.sentences import require_splitter
+from .result import Result
+from .scorer import Scorer
+from .signature import Signature
+
+_ARGUMENT_NAMES = ("documents", "simplifications")
+
+
+class MeaningBERTScorer(Scorer):
+    """Scores from 0 to 100 how well each rewrite keeps the meaning of its source.
+
+    `checkpoint` is a name, a Hub id or a folder. The model is loaded here, once, and the
+    scorer can be shared between threads. docs/reference.md lists the options.
+    """
+
+    def __init__(
+        self,
+        checkpoint: str | os.PathLike[str] = DEFAULT,
+        subfolder: str | None = None,
+        *,
+        head: str | None = None,
+        model_revision: str | None = None,
+        max_length: int | None = None,
+        long_text: str = "truncate",
+        identical_is_100: bool = False,
+        device: Any = None,
+        dtype: Any = "float32",
+        batch_size: int | None = None,
+        engine: str = "auto",
+        progress: bool = True,
+    ) -> None:
+        wanted = resolve(checkpoint, subfolder, model_revision)
+        self.runtime = Runtime.from_options(device, dtype, batch_size, engine, progress)
+        self._identical_is_100 = check_flag("identical_is_100", identical_is_100)
+        aligns = check_choice("long_text", long_text, ("truncate", "align")) == "align"
+        self.splitter = require_splitter() if aligns else None
+        if head is not None:
+            check_choice("head", head, HEADS)
+        files = wanted.locate()
+        config = load_config(files.folder)
+        if config.num_labels != 1:
+            raise ValueError(
+                f"{files.name} has {config.num_labels} logits, so it holds no trained classifier "
+                "for one score. Pass a one-logit checkpoint, or make one with `meaningbert train`."
+            )
+        order = getattr(config, "meaningbert_pair_order", "given")
+        self._order = check_choice("meaningbert_pair_order", order, ("given", "canonical"))
+        limit = default_max_length(wanted, config)
+        self.encoder = Encoder(files, config, self.runtime, max_length, limit)
+        self._name, self._head = wanted.name or "custom", choose_head(wanted, config, head)
+
+    def describe(self) -> Signature:
+        aligned = {"long_text": "align", "splitter": self.splitter}
+        return Signature.of(
+            self.result_type.metric,
+            checkpoint=self._name,
+            **self.encoder.identity,
+            engine=self.encoder.engine_name,
+            head=self._head,
+            order=self._order,
+            **(aligned if self.splitter else {"long_text": "truncate"}),
+            identical_is_100="yes" if self._identical_is_100 else "no",
+        )
+
+    def score(self, documents: Any, simplifications: Any) -> list[float]:
+        """One score for each simplification: its best, if it has several documents."""
+        return self.score_and_warn(check_rows(documents, simplifications, _ARGUMENT_NAMES)).scores
+
+    def compute(self, documents: Any, simplifications: Any) -> Result:
+        """The scores with their mean, signature and truncated rows."""
+        return self.score_and_warn(check_rows(documents, simplifications, _ARGUMENT_NAMES))
+
+    def aligning(self) -> "MeaningBERTScorer":
+        """A scorer that aligns long texts, and shares this one's model."""
+        twin = self.running(self.runtime)
+        twin.splitter = require_splitter()
+        return twin
+
+    def align(self, pairs: list[Pair]) -> list[Alignment]:
+        return align_pairs(pairs, self._score_whole, self.encoder.tokenizer)
+
+    def _score_pairs(self, pairs: list[Pair]) -> tuple[np.ndarray, np.ndarray]:
+        if not self.splitter:
+            scores, cut = self._score_whole(pairs)
+            return scores[:, None], cut
+        alignments = self.align(pairs)
+        return np.array([[a.score] for a in alignments]), np.array([a.cut for a in alignments])
+
+    def _score_whole(self, pairs: list[Pair]) -> tuple[np.ndarray, np.ndarray]:
+        scores, cut = np.full(len(pairs), 100.0), np.zeros(len(pairs), dtype=bool)
+        if rows := [n for n, (a, b) in enumerate(pairs) if a != b or not self._identical_is_100]:
+            canonical = self._order == "canonical"
+            ordered = [shorter_first(pairs[n]) if canonical else pairs[n] for n in rows]
+            logits, cut[rows] = self.encoder.run(ordered, self.runtime)
+            scores[rows] = apply_head(self._head, logits[:, 0])
+        return scores, cut
+
+
+def score_pairs(
+    documents: Any,
+    simplifications: Any,
+    checkpoint: str | os.PathLike[str] = DEFAULT,
+    subfolder: str | None = None,
+    **options: Any,
+) -> list[float]:
+    """Score in one call. The last model used stays loaded, so calling again is quick."""
+    rows = check_rows(documents, simplifications, _ARGUMENT_NAMES)
+    # A folder can be trained into again between two calls.
+    folder = resolve(checkpoint, subfolder).folder
+    files = [path.stat() for path in folder.glob("*") if path.is_file()] if folder else []
+    saved = [(file.st_ino, file.st_size, file.st_ctime_ns, file.st_mtime_ns) for file in files]
+    key = repr((checkpoint, subfolder, sorted(options.items()), saved))
+    scorer = _last_scorer.get(key)
+    if scorer is None:
+        _last_scorer.clear()
+        scorer = _last_scorer[key] = MeaningBERTScorer(checkpoint, subfolder, **options)
+    return scorer.score_and_warn(rows).scores
+
+
+_last_scorer: dict[str, MeaningBERTScorer] = {}

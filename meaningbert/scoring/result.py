@@ -1,0 +1,92 @@
+"""What every scorer returns."""
+
+import statistics
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from ..basics.options import option
+
+
+@dataclass(frozen=True)
+class Result:
+    """Scores in input order. `truncated` and `blank` hold row numbers, from 0."""
+
+    scores: list[float]
+    truncated: list[int]
+    blank: list[int]
+    signature: str
+    details: dict[str, list[Any]] = field(default_factory=dict, repr=False)
+
+    metric: ClassVar[str] = "meaningbert"
+    scores_key: ClassVar[str] = "scores"
+    # What the score is called, the top of its scale, and the decimals that a row's score shows.
+    label: ClassVar[str] = "meaningbert"
+    best: ClassVar[int] = 100
+    digits: ClassVar[int] = 1
+
+    @classmethod
+    def cut_advice(cls) -> str:
+        return f"To read all of the text, use {option('long_text', 'align')}."
+
+    @classmethod
+    def joined(cls, parts: Iterable["Result"], signature: str) -> "Result":
+        whole = cls([], [], [], signature)
+        for part in parts:
+            whole.truncated.extend(len(whole.scores) + row for row in part.truncated)
+            whole.blank.extend(len(whole.scores) + row for row in part.blank)
+            whole.scores.extend(part.scores)
+            for name, values in part.details.items():
+                whole.details.setdefault(name, []).extend(values)
+        return whole
+
+    @property
+    def mean(self) -> float | None:
+        return mean_of(self.scores)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The dictionary that the `evaluate` metric returns."""
+        return {
+            self.scores_key: self.scores,
+            self.metric: self.mean,
+            "truncated": self.truncated,
+            "hashcode": self.signature,
+        }
+
+    def columns(self) -> dict[str, list[Any]]:
+        """One value a row under each name that result files use, the score first."""
+        cut = set(self.truncated)
+        return {
+            self.metric: self.scores,
+            f"{self.metric}_truncated": [row in cut for row in range(len(self.scores))],
+        }
+
+    def notices(self) -> list[str]:
+        counts = len(self.scores), len(self.blank), len(self.truncated)
+        return self.describe(*counts, _some_rows(self.blank), _some_rows(self.truncated))
+
+    @classmethod
+    def describe(
+        cls, total: int, blank: int, cut: int, blank_rows: str = "", cut_rows: str = ""
+    ) -> list[str]:
+        notices = []
+        if blank:
+            notices.append(
+                f"Empty text in {blank} of {total} rows{blank_rows}: each scores 0 and counts in "
+                "the mean."
+            )
+        if cut:
+            notices.append(
+                f"Text over the token limit was truncated in {cut} of {total} rows{cut_rows}. "
+                + cls.cut_advice()
+            )
+        return notices
+
+
+def mean_of(values: Sequence[float]) -> float | None:
+    return statistics.fmean(values) if values else None
+
+
+def _some_rows(rows: list[int]) -> str:
+    shown = ", ".join(map(str, rows[:5])) + (", ..." if len(rows) > 5 else "")
+    return f" (row {shown})" if len(rows) == 1 else f" (rows {shown})"

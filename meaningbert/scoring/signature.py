@@ -1,0 +1,39 @@
+"""Everything that can change a score, as named fields. Callers get it as text."""
+
+import functools
+import re
+from dataclasses import dataclass
+from importlib import metadata
+
+import torch
+
+from ..basics.version import __version__
+
+
+@dataclass(frozen=True)
+class Signature:
+    fields: dict[str, object]
+
+    @classmethod
+    def of(cls, metric: str, **fields: object) -> "Signature":
+        return cls({"metric": metric, **fields, **_libraries(), "version": __version__})
+
+    @classmethod
+    def parse(cls, text: str) -> "Signature":
+        """For stored files, which hold the text."""
+        return cls(dict(re.findall(r"(\w+):(.*?)(?=\|\w+:|\Z)", text, re.DOTALL)))
+
+    def extended(self, **fields: object) -> "Signature":
+        return Signature(self.fields | fields)
+
+    def only(self, *names: str) -> "Signature":
+        return Signature({name: value for name, value in self.fields.items() if name in names})
+
+    def __str__(self) -> str:
+        return "|".join(f"{name}:{value}" for name, value in self.fields.items())
+
+
+@functools.cache
+def _libraries() -> dict[str, str]:
+    versions = {name: metadata.version(name) for name in ("transformers", "tokenizers")}
+    return {**versions, "torch": torch.__version__.split("+")[0]}

@@ -1,0 +1,1 @@
+"""Works on text alone: input checks, sentences and their alignment."""

@@ -1,0 +1,19 @@
+"""Finds the code in the docs."""
+
+import re
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("metrics/*/*.md"))]
+
+
+def blocks(page, language):
+    text = (ROOT / page).read_text("utf-8")
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+
+
+def example(page, url=""):
+    """A page's one Python example, aimed at the test's own server."""
+    (code,) = blocks(page, "python")
+    assert "assert" in code
+    return re.sub(r"http://127\.0\.0\.1:\d+", url, code)

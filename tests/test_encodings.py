@@ -1,0 +1,69 @@
+import json
+
+import pytest
+from pytest import approx
+from tiny_models import plain_scores
+
+from meaningbert.files.pairs import open_pairs
+from meaningbert.files.table import Reading
+
+WESTERN = [
+    "It’s a café, really.",
+    "It costs £5.",
+    "Take 10 µg daily.",
+    "A naïve man took 5 µg at 20°C.",
+    "Señor Muñoz paid €20.",
+    "½ cup ± 3",
+    "Ångström’s law",
+    "“Go,” she said – twice…",
+]
+OTHERS = [
+    ("Кошка сидит на ковре.", "cp1251"),
+    ("Кошка сидит на ковре.", "koi8-r"),
+    ("Η γάτα κάθεται στο χαλί.", "cp1253"),
+    ("Kedi paspasın üstünde oturuyor, değil mi?", "cp1254"),
+    ("Już późno, więc proszę państwa o zamknięcie okien, które są otwarte.", "cp1250"),
+    ("猫がマットの上に座っている。", "shift_jis"),
+    ("猫坐在垫子上，看着窗外的小鸟。", "gbk"),
+    ("고양이가 매트 위에 앉아 있다.", "euc-kr"),
+    ("Plain text.", "utf-16"),
+    ("Кошка.", "utf-32"),
+]
+
+
+def saved(folder, text, encoding, filler=0):
+    content = "source\trewrite\n" + "A cat sat.\tA cat.\n" * filler + f"{text}\t{text}\n"
+    (folder / "pairs.tsv").write_bytes(content.encode(encoding))
+    return folder / "pairs.tsv"
+
+
+@pytest.mark.parametrize("filler", [0, 20_000])
+@pytest.mark.parametrize(("text", "encoding"), [*((t, "cp1252") for t in WESTERN), *OTHERS])
+def test_the_text_is_right_and_the_encoding_is_named(tmp_path, text, encoding, filler):
+    pairs = open_pairs(saved(tmp_path, text, encoding, filler))
+    assert list(pairs.read())[-1].row.prediction == text
+    assert "read as" in pairs.notes[0] and "encoding=" in pairs.notes[0]
+
+
+@pytest.mark.parametrize("text", [*WESTERN, "a+b ~{ab~} +AGE-", "é", "\x00"])
+def test_utf8_needs_no_note(tmp_path, text):
+    pairs = open_pairs(saved(tmp_path, text, "utf-8"))
+    assert (next(pairs.read()).row.prediction, len(pairs.notes)) == (text, 1)
+
+
+@pytest.mark.parametrize("good_lines", [1, 500])
+def test_damage_is_an_error(tmp_path, good_lines):
+    content = ("source,rewrite\n" + "It’s late.,Late.\n" * good_lines).encode() + b"caf\xc3,b\n"
+    (tmp_path / "pairs.csv").write_bytes(content)
+    with pytest.raises(ValueError, match=f"line {good_lines + 2}: the byte 0xc3 is not utf-8"):
+        list(open_pairs(tmp_path / "pairs.csv").read())
+
+
+def test_the_flag_overrides(cli, tiny, tmp_path):
+    path = saved(tmp_path, "It’s “new”.", "mac-roman")
+    run = cli("score", path, "--model", tiny, "--encoding", "mac-roman", "--json")
+    expected = plain_scores(tiny, ["It’s “new”."], ["It’s “new”."])
+    assert json.loads(run.out)["scores"] == approx(expected, abs=0.01) and "read as" not in run.err
+    assert "Unknown --encoding klingon" in cli("score", path, "--encoding", "klingon").err
+    assert "--encoding utf-16-le" in cli("score", saved(tmp_path, "A.", "utf-16-le")).err
+    assert next(open_pairs(path, Reading(encoding="utf-16-le")).read()).row.prediction == "A."
