@@ -1,4 +1,4 @@
-"""Writes one-logit models with the shapes of `large` and `v1`. Their scores mean nothing.
+"""Writes one-logit models with the shapes of `large`, `bundled` and `v1`. Their scores mean nothing.
 
 python benchmarks/stand_ins.py large FOLDER
 """
@@ -11,6 +11,7 @@ import transformers
 
 MODELS = {
     "large": ("MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli", 256),
+    "base": ("MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", 256),
     "bert": ("google-bert/bert-base-uncased", 512),
 }
 CALIBRATION = [

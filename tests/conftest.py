@@ -35,6 +35,13 @@ hypothesis.settings.load_profile("quick")
 Run = namedtuple("Run", "status out err")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache_of_prepared_models(tmp_path_factory):
+    # The Hub's cache follows the same variable, and must stay where it is.
+    os.environ.setdefault("HF_HOME", huggingface_hub.constants.HF_HOME)
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+
+
 @pytest.fixture(scope="session")
 def published(tmp_path_factory):
     """A stand-in repository with the published layout."""

@@ -62,7 +62,7 @@ def test_parity_with_transformers(tmp_path, kind, settings, device):
 
 @pytest.mark.parametrize("kind", ["bert", "deberta-v2"])
 def test_the_gpus_padded_batches_on_a_cpu(tmp_path, kind, monkeypatch):
-    monkeypatch.setattr("meaningbert.models.engines.lean.PACKING_DEVICES", ())
+    monkeypatch.setattr("meaningbert.models.engines.network.PACKING_DEVICES", ())
     check_parity(write_model(tmp_path, kind, head="sigmoid"), "lean", device="cpu")
 
 

@@ -21,7 +21,7 @@ _MODEL_FLAGS: dict[str, dict[str, Any]] = {
     "identical_is_100": {"action": "store_true", "help": "give 100 to an unchanged text"},
     "labels": {"nargs": 3, "metavar": "LABEL", "help": "an NLI model's classes, in its order"},
     "device": {"help": "cpu, cuda, cuda:1, mps; default: a GPU if there is one"},
-    "dtype": {"choices": ["float32", "bfloat16", "float16"], "help": "default: float32"},
+    "dtype": {"choices": ["float32", "mixed", "bfloat16", "float16"], "help": "default: float32"},
     "batch_size": {"type": int, "help": "the most pairs in one batch"},
     "engine": {"help": "auto (the default), or an engine such as transformers"},
 }

@@ -11,8 +11,9 @@ from typing import IO
 import filelock
 
 from ..basics.extras import require
+from ..basics.project import cache_folder
 from ..models.hub import fetch_file, fetching
-from .progress import cache_folder, digest
+from .progress import digest
 
 REPOSITORY = "JamshidJDMY/HintEval"
 _DEFLATE64 = 9
@@ -20,7 +21,12 @@ _DEFLATE64 = 9
 
 def fetch_classifier(filename: str, force_download: bool) -> Path:
     source = _fetch(REPOSITORY, filename, force_download).resolve()
-    folder = cache_folder() / digest(str(source), source.stat().st_mtime_ns) / Path(filename).stem
+    folder = (
+        cache_folder()
+        / "hints"
+        / digest(str(source), source.stat().st_mtime_ns)
+        / Path(filename).stem
+    )
     folder.parent.mkdir(parents=True, exist_ok=True)
     with filelock.FileLock(f"{folder}.lock"):
         if not folder.exists():

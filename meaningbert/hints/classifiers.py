@@ -11,7 +11,7 @@ from tqdm.auto import tqdm
 from ..models.checkpoints import Checkpoint, ModelFiles
 from ..models.encoder import Encoder
 from ..models.folders import has_vocabulary
-from ..models.pretrained import load_config, load_tokenizer
+from ..models.prepared import read_config, read_tokenizer
 from ..models.runtime import Runtime, release_memory
 from ..scoring.signature import Signature
 from .archives import fetch_classifier, fetch_tokenizer
@@ -88,7 +88,7 @@ class _Classifier:
 
     def _load(self) -> Encoder:
         if self._encoder is None:
-            folder, config = self._files.folder, load_config(self._files.folder)
+            folder, config = self._files.folder, read_config(self._files.folder)
             if config.num_labels != self._labels:
                 raise ValueError(
                     f"{self._files.name} has {config.num_labels} labels, and {type(self).__name__} "
@@ -99,7 +99,7 @@ class _Classifier:
                     raise ValueError(f"{folder} has no tokenizer. Save it beside the model.")
                 folder = fetch_tokenizer(_TOKENIZERS[config.model_type])
             self._encoder = Encoder(
-                self._files, config, self._runtime, None, MAX_LENGTH, load_tokenizer(folder)
+                self._files, config, self._runtime, None, MAX_LENGTH, read_tokenizer(folder)
             )
         return self._encoder
 

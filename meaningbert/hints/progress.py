@@ -9,13 +9,10 @@ from typing import Any
 import filelock
 
 from ..basics.options import check_count
+from ..basics.project import cache_folder
 from ..files.atomic import replacing
 
 FORMAT = 1
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "meaningbert", "hints")
 
 
 def digest(*content: Any) -> str:
@@ -30,7 +27,7 @@ class SavedProgress:
         self._method, self._steps = method, 0
         self._path = None
         if checkpoint:
-            default = cache_folder() / f"progress-{digest(method)}.json"
+            default = cache_folder() / "hints" / f"progress-{digest(method)}.json"
             self._path = default if isinstance(checkpoint, bool) else Path(checkpoint)
         self._values = self._read()
         self._unsaved: dict[str, Any] = {}

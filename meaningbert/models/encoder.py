@@ -11,7 +11,7 @@ from .batching import Outputs, run_distinct
 from .checkpoints import ModelFiles
 from .engines.engine import Engine, load_engine
 from .isolation import isolated
-from .pretrained import load_tokenizer
+from .prepared import read_tokenizer
 from .runtime import Runtime
 from .tokens import LongPair, Texts, Tokenizer, Tokens
 from .weights import Weights
@@ -33,7 +33,7 @@ class Encoder:
     ) -> None:
         self.weights = Weights(files, config, self.classifier)
         if tokenizer is None:
-            tokenizer = load_tokenizer(self.weights.folder)
+            tokenizer = read_tokenizer(self.weights.folder)
         sides = 2 if self.classifier else 1
         self.tokenizer = Tokenizer(tokenizer, config, max_length, default_max_length, sides)
         self._arguments: tuple[Any, ...] = files, config, runtime, max_length, default_max_length

@@ -48,9 +48,13 @@ def missing_part(folder: Path) -> str | None:
     return None
 
 
+def small_files(folder: Path) -> list[Path]:
+    """Those that may hold the config and the tokenizer."""
+    return [folder / name for name in f"{_SETTINGS} {_VOCABULARIES}".split()]
+
+
 def hash_model(folder: Path) -> str:
-    names = [*_SETTINGS.split(), *_VOCABULARIES.split(), *weight_files(folder)]
-    return hash_files(folder / name for name in names)
+    return hash_files([*small_files(folder), *(folder / name for name in weight_files(folder))])
 
 
 def hash_files(paths: Iterable[Path]) -> str:

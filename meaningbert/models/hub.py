@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import huggingface_hub as hub
+from huggingface_hub import constants
 
 from .folders import WEIGHTS, missing_part, weight_files
 
@@ -60,7 +61,7 @@ def fetch_model(repository: str, prefix: str, revision: str | None, stays: bool)
     With `stays` and no `revision`, that is the commit which was first loaded. The cache has one
     `main` for all the models of a repository, so each model gets a ref of its own.
     """
-    root = Path(hub.constants.HF_HUB_CACHE, "--".join(["models", *repository.split("/")]))
+    root = Path(constants.HF_HUB_CACHE, "--".join(["models", *repository.split("/")]))
     key = hashlib.sha256(repr((prefix, revision)).encode()).hexdigest()[:12]
     own, stays = root / "refs" / f"meaningbert-{key}", stays and not revision
     if stays and own.is_file():

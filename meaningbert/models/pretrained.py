@@ -1,6 +1,7 @@
 """Loads configs, tokenizers and models through transformers 4 or 5, quietly and safely."""
 
 import contextlib
+import importlib
 import logging
 import pickle
 from collections.abc import Iterator
@@ -8,16 +9,19 @@ from pathlib import Path
 from typing import Any
 
 import torch
-import transformers
 
 FORMAT_VERSION = 1
 _MOST_UNMERGED_TOKENS = 600  # single bytes, with and without an end of word, and special tokens
-_DTYPE_ARGUMENT = "torch_dtype" if transformers.__version__.startswith("4.") else "dtype"
+
+
+def _transformers() -> Any:
+    """Imported late: a model that the lean engine has run before does without it."""
+    return importlib.import_module("transformers")
 
 
 def load_config(folder: Path) -> Any:
     with _loading(folder):
-        config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
+        config = _transformers().AutoConfig.from_pretrained(folder, trust_remote_code=False)
     if getattr(config, "meaningbert_format", FORMAT_VERSION) > FORMAT_VERSION:
         raise ValueError(f"{folder} was saved by a later MeaningBERT. Upgrade to load it.")
     return config
@@ -25,7 +29,7 @@ def load_config(folder: Path) -> Any:
 
 def load_tokenizer(folder: Path) -> Any:
     with _loading(folder):
-        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        tokenizer = _transformers().AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
         if not (tokenizer.is_fast and (folder / "tokenizer.json").is_file()):
             _check_whole(tokenizer, folder, getattr(load_config(folder), "vocab_size", 0))
     return tokenizer
@@ -36,12 +40,12 @@ def load_model(
 ) -> tuple[Any, list[str]]:
     """The model, and the names of the weights that its files did not supply."""
     with _loading(folder), torch.random.fork_rng(devices=[]):
-        model, report = getattr(transformers, auto_class).from_pretrained(
+        model, report = getattr(_transformers(), auto_class).from_pretrained(
             folder,
             trust_remote_code=False,
             weights_only=True,
             output_loading_info=True,
-            **{_DTYPE_ARGUMENT: dtype},
+            **{"torch_dtype" if _transformers().__version__ < "5" else "dtype": dtype},
             **options,
         )
     reshaped = [key if isinstance(key, str) else key[0] for key in report["mismatched_keys"]]
@@ -60,10 +64,10 @@ def check_trained(name: str, untrained: list[str]) -> None:
 def quiet_transformers() -> Iterator[None]:
     """Leaves the caller's settings alone: the switch for bars would also flip the Hub's."""
     with contextlib.ExitStack() as undo:
-        for handler in logging.getLogger(transformers.__name__).handlers:
+        for handler in logging.getLogger(_transformers().__name__).handlers:
             handler.addFilter(only_errors := lambda record: record.levelno >= logging.ERROR)
             undo.callback(handler.removeFilter, only_errors)
-        if hook := getattr(transformers.utils.logging, "set_tqdm_hook", None):
+        if hook := getattr(_transformers().utils.logging, "set_tqdm_hook", None):
             undo.callback(hook, hook(lambda bar, args, kw: bar(*args, **kw | {"disable": True})))
         yield
 

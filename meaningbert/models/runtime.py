@@ -8,6 +8,7 @@ from typing import Any
 import torch
 
 from ..basics.options import check_choice, check_count, check_flag, option
+from . import processor
 
 DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
 
@@ -29,7 +30,8 @@ class Runtime:
     def from_options(
         cls, device: Any, dtype: Any, batch_size: int | None, engine: str, progress: bool
     ) -> "Runtime":
-        dtype = check_choice("dtype", str(dtype or "float32").removeprefix("torch."), DTYPES)
+        choices = [*DTYPES, "mixed"]
+        dtype = check_choice("dtype", str(dtype or "float32").removeprefix("torch."), choices)
         shown = check_flag("progress", progress)
         return cls(None, dtype, None, engine, shown).for_call(device, batch_size)
 
@@ -37,12 +39,29 @@ class Runtime:
     def device(self) -> torch.device:
         return pick_device(self.place)
 
+    @property
+    def dtypes(self) -> tuple[torch.dtype, torch.dtype]:
+        """For everything but the large products, and for those."""
+        if self.dtype != "mixed":
+            return DTYPES[self.dtype], DTYPES[self.dtype]
+        if self.device.type == "cuda":
+            return torch.float32, torch.float16
+        if self.device.type == "cpu" and processor.has_bfloat16():
+            return torch.float32, torch.bfloat16
+        raise ValueError(
+            f"{option('dtype', 'mixed')} needs CUDA, or a CPU with bfloat16 instructions, and this "
+            f"{self.device.type} device has none, so it would be slow. Use "
+            f"{option('dtype', 'float32')}."
+        )
+
     def for_call(self, device: Any = None, batch_size: int | None = None) -> "Runtime":
-        return replace(
+        runtime = replace(
             self,
             place=self.place if device is None else pick_device(device),
             batch_size=check_count("batch_size", batch_size) or self.batch_size,
         )
+        _ = runtime.dtypes  # fails before any download
+        return runtime
 
 
 def pick_device(device: Any) -> torch.device:

@@ -12,7 +12,7 @@ from .batching import Outputs
 from .checkpoints import ModelFiles
 from .encoder import Encoder
 from .hub import ModelUnavailableError
-from .pretrained import load_config, load_tokenizer
+from .prepared import read_config, read_tokenizer
 from .runtime import Runtime
 from .tokens import Tokens, padded_inputs
 
@@ -33,11 +33,11 @@ class SentenceEncoder(Encoder):
     classifier = False
 
     def __init__(self, files: ModelFiles, runtime: Runtime, max_length: int | None) -> None:
-        self._files, tokenizer = files, load_tokenizer(files.folder)
+        self._files, tokenizer = files, read_tokenizer(files.folder)
         self._pooling, self._lowercase, self._prompt = ["mean"], False, ""
         self._steps: list[Step] = []
         limit = self._read_modules() or min(tokenizer.model_max_length, 1 << 20)
-        super().__init__(files, load_config(files.folder), runtime, max_length, limit, tokenizer)
+        super().__init__(files, read_config(files.folder), runtime, max_length, limit, tokenizer)
         self._arguments = files, runtime, max_length
         self.identity = {**files.identity(), "pooling": "+".join(self._pooling), **self.identity}
 

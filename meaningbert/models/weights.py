@@ -9,7 +9,7 @@ from safetensors.torch import load_file
 
 from .checkpoints import Checkpoint, ModelFiles
 from .folders import ADAPTER_FILE
-from .pretrained import check_trained, load_model
+from .pretrained import check_trained, load_config, load_model
 
 
 class Weights:
@@ -17,7 +17,9 @@ class Weights:
 
     def __init__(self, files: ModelFiles, config: Any, classifier: bool = True) -> None:
         self._name, self.config, self.classifier = files.name, config, classifier
-        self.folder = files.folder
+        self.folder = self._own_folder = files.folder
+        # A bare encoder may be read from a file in which it has this prefix.
+        self.stored_prefix = ""
         self._adapter: dict[str, torch.Tensor] = {}
         self._loaded: dict[str, torch.Tensor] | None = None
         if settings := getattr(config, "meaningbert_adapter", None):
@@ -33,7 +35,8 @@ class Weights:
             try:
                 # Opened for each tensor, so that its mapped pages go when the tensor does.
                 with safe_open(self.folder / "model.safetensors", "pt") as file:
-                    return self._merged(name, file.get_tensor(name))
+                    stored = name if name in set(file.keys()) else self.stored_prefix + name
+                    return self._merged(name, file.get_tensor(stored))
             except (FileNotFoundError, SafetensorError):
                 # Shards, pickles and old tensor names are left to transformers.
                 self._loaded = self.transformers_model(torch.float32).state_dict()
@@ -48,7 +51,7 @@ class Weights:
             "AutoModelForSequenceClassification" if self.classifier else bare,
             self.folder,
             torch.float32 if self._adapter else dtype,
-            config=self.config,
+            config=load_config(self._own_folder),
             ignore_mismatched_sizes=True,
         )
         needed = [name for name in untrained if self.classifier or not name.startswith("pooler.")]
@@ -70,7 +73,7 @@ class Weights:
         if f"{name}.lora_A" not in self._adapter:
             return weight
         down, up = self._adapter[f"{name}.lora_A"], self._adapter[f"{name}.lora_B"]
-        return torch.addmm(weight.float(), up, down, alpha=self._scale)
+        return weight.to(torch.float32, copy=True).addmm_(up, down, alpha=self._scale)
 
 
 def _read_adapter(path: Path) -> dict[str, torch.Tensor]:

@@ -9,7 +9,7 @@ from ..basics.options import check_choice, check_flag
 from ..models.catalog import DEFAULT, resolve
 from ..models.encoder import Encoder
 from ..models.heads import HEADS, apply_head, choose_head, default_max_length
-from ..models.pretrained import load_config
+from ..models.prepared import read_config
 from ..models.runtime import Runtime
 from ..models.tokens import shorter_first
 from ..text.alignment import Alignment, align_pairs
@@ -53,7 +53,7 @@ class MeaningBERTScorer(Scorer):
         if head is not None:
             check_choice("head", head, HEADS)
         files = wanted.locate()
-        config = load_config(files.folder)
+        config = read_config(files.folder)
         if config.num_labels != 1:
             raise ValueError(
                 f"{files.name} has {config.num_labels} logits, so it holds no trained classifier "

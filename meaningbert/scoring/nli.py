@@ -9,7 +9,7 @@ import numpy as np
 from ..basics.options import option
 from ..models.checkpoints import Checkpoint
 from ..models.encoder import Encoder
-from ..models.pretrained import load_config
+from ..models.prepared import read_config
 from ..models.runtime import Runtime
 from ..models.tokens import LongPair, Tokens
 from ..text.inputs import Pair
@@ -69,7 +69,7 @@ class NLIScorer(Scorer):
         self.runtime = Runtime.from_options(device, dtype, batch_size, engine, progress)
         name = "nli" if model_name == DEFAULT_MODEL else None
         files = Checkpoint(model_name, revision=model_revision, name=name).locate()
-        config = load_config(files.folder)
+        config = read_config(files.folder)
         self._order = _class_order(files.name, config, labels)
         self.encoder = Encoder(files, config, self.runtime, max_length, 512)
 

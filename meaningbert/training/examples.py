@@ -8,6 +8,7 @@ from ..auditing.controls import surface_pairs, unrelated_pairs
 from ..files.labelled import LabelledPair
 from ..models.tokens import shorter_first
 from ..text.inputs import is_blank
+from .constructed.pairs import construct
 from .settings import Settings
 from .splits import Sets
 
@@ -16,6 +17,7 @@ PAST_CLAMP = 0.04
 # A class is not a rating: it only bounds the score.
 KEEP_ABOVE = 0.8
 REVERSE_BELOW = 0.2
+FAITHFUL_FROM = 85
 
 
 class Example(NamedTuple):
@@ -42,6 +44,7 @@ def training_examples(sets: Sets, settings: Settings) -> list[Example]:
     examples += paragraphs + _controls(texts, round(settings.controls * len(pairs)), rng)
     long_texts = [paragraph.first for paragraph in paragraphs]
     examples += _controls(long_texts, round(settings.controls * len(paragraphs)), rng)
+    examples += _constructed(pairs, settings)
     if not settings.canonical_order:
         examples += [Example(b, a, *rest) for a, b, *rest in examples if a != b]
     return _ordered(examples, settings)
@@ -50,6 +53,8 @@ def training_examples(sets: Sets, settings: Settings) -> list[Example]:
 def dev_examples(sets: Sets, settings: Settings) -> list[Example]:
     """Each file weighs the same, so that the largest does not choose the model alone."""
     examples = [_labelled(pair, 1 / len(rows)) for rows in sets.values() for pair in rows]
+    made = _constructed([pair for rows in sets.values() for pair in rows], settings)
+    examples += [example._replace(weight=1 / len(made)) for example in made]
     return _ordered(examples, settings)
 
 
@@ -74,6 +79,18 @@ def _bounded(first: str, second: str, low: float, high: float, weight: float = 1
     # The head clamps, so going past either end of the scale is no error.
     low, high = low / 100 if low > 0 else -math.inf, high / 100 if high < 100 else math.inf
     return Example(first, second, low, high, weight)
+
+
+def _constructed(pairs: list[LabelledPair], settings: Settings) -> list[Example]:
+    def is_faithful(pair: LabelledPair) -> bool:
+        least = pair.bounds[0] if pair.rating is None else pair.rating
+        return bool(pair.keeps) if least is None else least >= FAITHFUL_FROM
+
+    faithful = [(pair.source, pair.candidate) for pair in pairs if is_faithful(pair)]
+    count = round(settings.constructed * len(faithful))
+    return [
+        _bounded(*pair[:4]) for pair in construct(faithful, count, random.Random(settings.seed))
+    ]
 
 
 def _controls(texts: list[str], count: int, rng: random.Random) -> list[Example]:

@@ -10,8 +10,10 @@ import torch
 from transformers import PrinterCallback, ProgressCallback, Trainer, TrainingArguments
 
 from ..basics.options import option
+from ..models import processor
 from ..models.heads import apply_head
 from ..models.tokens import Tokenizer, Tokens, padded_inputs
+from . import lean_forward
 from .examples import Example
 from .settings import Settings
 
@@ -33,6 +35,13 @@ def fit(
     steps = math.ceil(len(train) / settings.batch_size * settings.epochs)
     interval = max(1, min(_MOST_STEPS_BETWEEN_SAVES, steps // 8))
     on_gpu = torch.cuda.is_available() and not settings.cpu
+    on_cpu = settings.cpu or not (on_gpu or torch.backends.mps.is_available())
+    native = torch.cuda.is_bf16_supported(False) if on_gpu else on_cpu and processor.has_bfloat16()
+    halved = native and settings.dtype == "auto"
+    if lean := on_cpu and lean_forward.suits(model, settings):
+        dtype = "mixed" if halved else "float32"
+        model.forward = lean_forward.lean_forward(model, dtype, settings.max_length)
+    _log.info(f"Products in {'bfloat16' if halved else 'float32'}{', on the lean pass' * lean}.")
     arguments = TrainingArguments(
         output_dir=str(work),
         max_steps=steps,
@@ -53,8 +62,8 @@ def fit(
         label_names=["labels"],
         remove_unused_columns=False,
         seed=settings.seed,
-        use_cpu=settings.cpu,
-        bf16=on_gpu and torch.cuda.is_bf16_supported(including_emulation=False),
+        use_cpu=on_cpu,
+        bf16=halved and not lean,
         dataloader_pin_memory=on_gpu,
         report_to=[],
     )

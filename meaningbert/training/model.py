@@ -1,6 +1,7 @@
 """Prepares a backbone for training, and saves the result."""
 
 import math
+import re
 import shutil
 from pathlib import Path
 from typing import Any
@@ -58,11 +59,12 @@ def build_model(backbone: ModelFiles, settings: Settings) -> Any:
     # The backbone cannot supply these at load time, so the adapter holds them whole.
     whole = sorted({head, *(name.rpartition(".")[0] for name in untrained)})
     lowest = config.num_hidden_layers - settings.lora_layers if settings.lora_layers else 0
+    chosen = [n for n in linears if _layer_number(n) >= lowest and _target(n) in settings.targets]
     peft = require("peft", "train")
     lora = peft.LoraConfig(
         r=settings.lora_rank,
         lora_alpha=LORA_SCALE * settings.lora_rank,
-        target_modules=[n for n in linears if n not in whole and _layer_number(n) >= lowest],
+        target_modules=[name for name in chosen if name not in whole],
         modules_to_save=whole,
     )
     return peft.get_peft_model(model, lora)
@@ -108,6 +110,16 @@ def merge(checkpoint: str, output: PathLike) -> None:
 def _layer_number(name: str) -> float:
     """Modules outside the numbered layers, such as a pooler, sit on top."""
     return next((int(part) for part in name.split(".") if part.isdigit()), math.inf)
+
+
+def _target(name: str) -> str:
+    """Which of the settings' targets a linear layer is, by the names that transformers uses."""
+    if _layer_number(name) == math.inf:
+        return "pooler"
+    for target in ("query", "key", "value"):
+        if re.search(rf"\.({target}|{target[0]})(_proj|_lin)?$", name):
+            return target
+    return "output" if re.search("attention|attn", name, re.IGNORECASE) else "feed-forward"
 
 
 def _save_plain(model: Any, tokenizer: Any, folder: Path) -> None:

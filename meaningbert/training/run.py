@@ -11,6 +11,8 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
+import torch
+
 from ..auditing.report import Audit
 from ..auditing.run import audit_sets
 from ..basics.extras import require
@@ -30,7 +32,8 @@ from .settings import Settings
 from .splits import Sets, split_by_source
 
 WORK_FOLDER = "unfinished"
-RESUME_FORMAT = 1
+# Format 1 kept only sources apart between splits, and used float32 on a CPU.
+RESUME_FORMAT = 2
 _log = logging.getLogger(__name__)
 
 
@@ -68,7 +71,12 @@ def train_files(
     if not work.is_dir():
         check_new_folder(folder)
     paths = [files] if isinstance(files, str | os.PathLike) else files
-    splits = split_by_source(_read(paths, labelling), settings.seed)
+    earlier = _earlier_run(work)
+    if legacy := earlier.get("format") == 1:
+        _log.info("This run began on an earlier release, whose splits may share a rewrite.")
+        if settings.cpu or not torch.cuda.is_available():
+            settings = dataclasses.replace(settings, dtype="float32")
+    splits = split_by_source(_read(paths, labelling), settings.seed, both_sides=not legacy)
     train_set = training_examples(splits["train"], settings)
     dev_set = dev_examples(splits["dev"], settings)
     backbone = Checkpoint(settings.backbone, revision=settings.backbone_revision or None).locate()
@@ -76,7 +84,7 @@ def train_files(
     model, tokenizer = build_model(backbone, settings), load_tokenizer(backbone.folder)
     pair_tokenizer = Tokenizer(tokenizer, model.config, settings.max_length, 0)
     run = {
-        "settings": dataclasses.asdict(settings),
+        "settings": _recorded(settings),
         "backbone": backbone.identity(),
         "data": hashlib.sha256(json.dumps([train_set, dev_set]).encode()).hexdigest(),
     }
@@ -84,7 +92,7 @@ def train_files(
 
     work.mkdir(parents=True, exist_ok=True)
     with exclusive(work / "run.json"):
-        _start_or_resume(work, run)
+        _start_or_resume(work, run, earlier)
         _log.info(f"Training on {len(train_set)} pairs, choosing on {len(dev_set)}.")
         with quiet_transformers():
             fit(model, pair_tokenizer, train_set, dev_set, settings, work)
@@ -134,18 +142,29 @@ def _read(paths: Sequence[PathLike], labelling: Labelling) -> Sets:
     return sets
 
 
-def _start_or_resume(work: Path, run: dict[str, Any]) -> None:
+def _earlier_run(work: Path) -> dict[str, Any]:
+    if not any(work.glob("checkpoint-*")):
+        return {}
+    earlier = json.loads((work / "run.json").read_text(encoding="utf-8"))
+    if earlier["format"] > RESUME_FORMAT:
+        raise ValueError(f"{work} was written by a later MeaningBERT. Upgrade to resume it.")
+    # Settings added since then keep their defaults.
+    return earlier | {"settings": _recorded(Settings(**earlier["settings"]))}
+
+
+def _recorded(settings: Settings) -> dict[str, Any]:
+    """A run may go on at another precision, as it does on another machine."""
+    same = dataclasses.replace(settings, dtype="auto", lora_targets=",".join(settings.targets))
+    return dataclasses.asdict(same)
+
+
+def _start_or_resume(work: Path, run: dict[str, Any], earlier: dict[str, Any]) -> None:
     record = work / "run.json"
-    if any(work.glob("checkpoint-*")):
-        earlier = json.loads(record.read_text(encoding="utf-8"))
-        if earlier["format"] > RESUME_FORMAT:
-            raise ValueError(f"{work} was written by a later MeaningBERT. Upgrade to resume it.")
-        # Settings added since then keep their defaults.
-        earlier["settings"] = dataclasses.asdict(Settings(**earlier["settings"]))
-        if changed := [key for key in run if earlier[key] != run[key]]:
-            raise ValueError(
-                f"{work.parent} holds an unfinished run with other {changed[0]} (see {record}). "
-                "Repeat that command to resume it, or choose a new folder."
-            )
-    with replacing(record) as path:
-        path.write_text(json.dumps({"format": RESUME_FORMAT, **run}, indent=2), encoding="utf-8")
+    if not earlier:
+        with replacing(record) as path:
+            path.write_text(json.dumps({"format": RESUME_FORMAT, **run}, indent=2), "utf-8")
+    elif changed := [key for key in run if earlier[key] != run[key]]:
+        raise ValueError(
+            f"{work.parent} holds an unfinished run with other {changed[0]} (see {record}). "
+            "Repeat that command to resume it, or choose a new folder."
+        )

@@ -1,8 +1,10 @@
 """Runs any architecture through transformers."""
 
+import re
+
 import torch
 
-from ..runtime import DTYPES, Runtime
+from ..runtime import Runtime
 from ..tokens import Tokens, padded_inputs
 from ..weights import Weights
 from .engine import Engine
@@ -17,7 +19,14 @@ class TransformersEngine(Engine):
 
     def __init__(self, weights: Weights, runtime: Runtime, max_length: int) -> None:
         self._classifier, self._device = weights.classifier, runtime.device
-        self._model = weights.transformers_model(DTYPES[runtime.dtype]).to(self._device)
+        dtype, product_dtype = runtime.dtypes
+        self._model = weights.transformers_model(dtype).to(self._device)
+        for name, module in self._model.named_modules() if product_dtype != dtype else ():
+            # The numbered layers hold the large products. The head stays exact.
+            if type(module) is torch.nn.Linear and re.search(r"\.\d+\.", name):
+                module.to(product_dtype)
+                module.register_forward_pre_hook(lambda _, inputs: inputs[0].to(product_dtype))
+                module.register_forward_hook(lambda _, __, outputs: outputs.to(dtype))
 
     def __call__(self, batch: list[Tokens]) -> torch.Tensor:
         config = self._model.config

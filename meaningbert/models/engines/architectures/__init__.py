@@ -1,0 +1,1 @@
+"""How each family of encoders differs from BERT. The lean engine lists them."""

@@ -1,0 +1,116 @@
+"""Builds a shipped checkpoint's training files from public data. See docs/recipes.md.
+
+    python recipes/prepare.py open-large DATA OUTPUT
+
+No test row is written to OUTPUT, and no training row shares a text with a dev or test row.
+"""
+
+import argparse
+import csv
+import random
+from pathlib import Path
+from typing import NamedTuple
+
+import sets
+from sets import Reader, Row, classes, faithful, model_labelled, rated
+
+from meaningbert.files.labelled import source_key
+
+
+class Part(NamedTuple):
+    """A set, how many training and dev rows to draw from it, and the most words in a pair."""
+
+    read: Reader
+    train: int | None = None
+    dev: int = 500
+    words: int | None = None
+
+
+_CSMD = rated("ratings/csmd_corrected", 3.0)
+_SULEM = rated("ratings/sulem2018", 1.0)
+_WU = rated("ratings/wu2025_asset", 0.5)
+_DEVARAJ = rated("ratings/devaraj_wikilarge", 0.4)
+_SIMPLIKERT = rated("ratings/simplikert_2022", 0.7)
+_PAWS = classes("flips/paws", 1.0, paraphrase=(88, 100), different=(0, 42))
+_CANNOT = classes("flips/cannot", 0.4, paraphrase=(80, 100), negated=(0, 25))
+_PARAPHRASES = faithful("flips/demetr_paraphrases", 85, 100)
+_STS = rated("domains/sts_rewrites", 1.0)
+_YAMSHCHIKOV = rated("domains/yamshchikov", 0.4)
+
+RECIPES = {
+    "bundled": {
+        "csmd_corrected": Part(_CSMD),
+        "sulem2018": Part(_SULEM),
+        "wu2025_asset": Part(_WU),
+        "devaraj_wikilarge": Part(_DEVARAJ),
+        "simplikert_2022": Part(_SIMPLIKERT),
+        "model_labelled": Part(model_labelled("everyday", 3)),
+        "sick": Part(sets.sick, 2800),
+        "paws": Part(_PAWS),
+        "cannot": Part(_CANNOT, 2200),
+        "demetr_paraphrases": Part(_PARAPHRASES),
+        "demetr": Part(sets.demetr, 2000),
+        "same_subject": Part(sets.same_subject, 400),
+    },
+    # Only sets whose stated licence allows commercial use.
+    "open-large": {
+        "everyday": Part(model_labelled("everyday", 2), dev=40),
+        "details": Part(model_labelled("details", 3), dev=40),
+        "strap": Part(rated("domains/strap", 1.2, without="formality"), dev=40),
+        "sts_rewrites": Part(_STS, dev=40),
+        "yamshchikov": Part(_YAMSHCHIKOV, 450, 0, 50),
+        "paws": Part(_PAWS, 550, 20, 45),
+        "cannot": Part(_CANNOT, 250, 0),
+        "demetr_paraphrases": Part(_PARAPHRASES, dev=0, words=55),
+        "demetr": Part(sets.demetr, 650, 0, 45),
+        "wikisplit": Part(sets.wikisplit, 750, 20, 58),
+        "lex_simple": Part(sets.lex_simple, 150, 0, 60),
+        "paradetox": Part(faithful("rewrites/paradetox", 70, 95, 0.6), 200, 0),
+        "same_subject": Part(sets.same_subject, 120),
+    },
+}
+# Never trained on, or only in part.
+_ALSO_HELD = {
+    "bundled": ["ratings/qats2016", "controls/identical"],
+    "open-large": ["ratings/qats2016", "controls/identical", "ratings/csmd_corrected"],
+}
+_COLUMNS = ("source", "candidate", "rating", "label", "low", "high", "weight", "split")
+
+
+def _keys(row: Row) -> set[str]:
+    return {source_key(row["source"]), source_key(row["candidate"])}
+
+
+def main(checkpoint: str, data: Path, output: Path) -> None:
+    parts = RECIPES[checkpoint]
+    rows = {name: list(part.read(data)) for name, part in parts.items()}
+    others = [sets.read(data / f"{name}.tsv") for name in _ALSO_HELD[checkpoint]]
+    everything = [row for table in [*rows.values(), *others] for row in table]
+    test = {key for row in everything if row["split"] == "test" for key in _keys(row)}
+    dev = {key for row in everything if row["split"] == "dev" for key in _keys(row)}
+    output.mkdir(parents=True, exist_ok=True)
+    for name, part in parts.items():
+        kept = []
+        for split, most, banned in (("train", part.train, dev | test), ("dev", part.dev, test)):
+            clean = [r for r in rows[name] if r["split"] == split and banned.isdisjoint(_keys(r))]
+            if part.words:  # a step's cost grows with its tokens
+                clean = [
+                    r for r in clean if f"{r['source']} {r['candidate']}".count(" ") < part.words
+                ]
+            kept += random.Random(0).sample(
+                clean, len(clean) if most is None else min(len(clean), most)
+            )
+        with (output / f"{name}.tsv").open("w", encoding="utf-8", newline="") as file:
+            present = [column for column in _COLUMNS if column in kept[0]]
+            writer = csv.DictWriter(file, present, extrasaction="ignore", delimiter="\t")
+            writer.writeheader()
+            writer.writerows(kept)
+        print(f"{name}: {sum(row['split'] == 'train' for row in kept)} of {len(kept)} rows train")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("checkpoint", choices=RECIPES)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("output", type=Path)
+    main(**vars(parser.parse_args()))
