@@ -1,4 +1,4 @@
-"""Writes one-logit models with the shapes of `large`, `bundled` and `v1`. Their scores mean nothing.
+"""Writes one-logit models of the real shapes. Their scores mean nothing.
 
 python benchmarks/stand_ins.py large FOLDER
 """

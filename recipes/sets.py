@@ -93,7 +93,8 @@ def wikisplit(data: Path) -> Iterator[Row]:
         source, candidate = (_untokenised(row[side]) for side in ("source", "candidate"))
         row = {**row, "source": source, "candidate": candidate}
         sentences = re.split(r"(?<=[a-z0-9)]{2}\.) (?=[A-Z])", candidate)
-        if len(sentences) != 2:
+        # These are edits to Wikipedia, and some add or remove facts.
+        if len(sentences) != 2 or len(_content(source) ^ _content(candidate)) > 2:
             continue
         if (draw := rng.random()) < 0.33:
             yield bounded(row, 85, 100, 0.7)
@@ -111,11 +112,29 @@ def wikisplit(data: Path) -> Iterator[Row]:
         yield bounded({**row, "candidate": left}, round(rating - 4), round(rating + 4), 1)
 
 
+def broken(data: Path) -> Iterator[Row]:
+    """Sentences with runs of words cut out, as weak simplifiers leave them."""
+    rng = random.Random(0)
+    for row in read(data / "rewrites/wikisplit.tsv"):
+        words = (source := _untokenised(row["source"])).split()
+        left = list(words)
+        for _ in range(rng.randint(1, 3)):
+            start = rng.randrange(len(left))
+            del left[start : start + rng.randint(1, max(1, len(left) // 2))]
+        centre = round(85 * (len(left) / len(words)) ** 1.5)
+        cut = {"source": source, "candidate": " ".join(left), "split": row["split"]}
+        yield bounded(cut, max(0, centre - 10), centre + 8, 0.7)
+
+
 def lex_simple(data: Path) -> Iterator[Row]:
     for row in read(data / "rewrites/lex_simple.tsv"):
         is_citation = re.search(r"§|\bv\. |\(see|no\. ", row["source"])
         if not is_citation and row["source"] != row["candidate"]:
             yield bounded(row, 85, 100, 0.6)
+
+
+def _content(text: str) -> set[str]:
+    return {word[:5] for word in re.findall(r"\w{5,}|\d+", text.lower())}
 
 
 def _untokenised(text: str) -> str:

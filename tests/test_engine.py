@@ -30,6 +30,8 @@ LEAN = [
     ("deberta-v2", {"position_biased_input": True, "type_vocab_size": 2}),
     ("bert", {}),
     ("bert", {"num_hidden_layers": 1, "layer_norm_eps": 0.1, "intermediate_size": 512}),
+    ("roberta", {"max_position_embeddings": 514}),
+    ("xlm-roberta", {"max_position_embeddings": 600, "pad_token_id": 7}),  # a word of the texts
 ]
 THROUGH_TRANSFORMERS = [
     ("deberta-v2", {"share_att_key": False}),
@@ -60,10 +62,11 @@ def test_parity_with_transformers(tmp_path, kind, settings, device):
     check_parity(folder, "lean" if (kind, settings) in LEAN else "transformers", device=device)
 
 
-@pytest.mark.parametrize("kind", ["bert", "deberta-v2"])
+@pytest.mark.parametrize("kind", ["bert", "deberta-v2", "roberta"])
 def test_the_gpus_padded_batches_on_a_cpu(tmp_path, kind, monkeypatch):
     monkeypatch.setattr("meaningbert.models.engines.network.PACKING_DEVICES", ())
-    check_parity(write_model(tmp_path, kind, head="sigmoid"), "lean", device="cpu")
+    folder = write_model(tmp_path, kind, head="sigmoid", max_position_embeddings=514)
+    check_parity(folder, "lean", device="cpu")
 
 
 def test_transformers_can_be_forced_and_shards_load(tmp_path):
@@ -153,11 +156,13 @@ def test_the_gpu_is_waited_for_once_and_tf32_is_not_inherited(tiny):
     assert scores == approx(plain_scores(tiny, sources, rewrites), abs=0.01)
 
 
-def test_a_trained_model_of_another_architecture():
+def test_a_trained_roberta():
     name = "cross-encoder/stsb-roberta-base"
-    sources, rewrites = ["A man is eating.", SOURCES[-2]], ["A man eats food.", REWRITES[-2]]
-    scores = MeaningBERTScorer(name, head="sigmoid").score(sources, rewrites)
-    assert scores == approx(plain_scores(name, sources, rewrites, "sigmoid", 512), abs=0.01)
+    sources, rewrites = ["A man <pad> is eating.", SOURCES[-2]], ["A man eats.", REWRITES[-2]]
+    scorer = MeaningBERTScorer(name, head="sigmoid")
+    expected = plain_scores(name, sources, rewrites, "sigmoid", 512)
+    assert scorer.score(sources, rewrites) == approx(expected, abs=0.01)
+    assert "engine:lean" in scorer.signature
 
 
 def test_attention_gets_contiguous_inputs_where_mps_needs_them(tmp_path, monkeypatch):

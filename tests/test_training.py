@@ -15,6 +15,8 @@ from tiny_models import plain_scores, sentences, write_model
 from meaningbert import MeaningBERTScorer, train
 from meaningbert.files.labelled import Labelling
 from meaningbert.models.checkpoints import Checkpoint
+from meaningbert.models.pretrained import load_tokenizer
+from meaningbert.training import lean_forward
 from meaningbert.training.examples import training_examples
 from meaningbert.training.model import build_model, save_model
 from meaningbert.training.settings import Settings
@@ -159,3 +161,54 @@ def test_clear_errors(rated, backbone, cli, tmp_path):
     assert "not finite" in error(frame, model=backbone_with("pooler.dense.bias", torch.nan))
     dead = backbone_with("deberta.encoder.layer.1.output.LayerNorm.weight", 0)
     assert "constant predictions" in error(frame, model=dead)
+
+
+LEAN = {"no_dropout": True, "lora_targets": "value,output,feed-forward,pooler", "lora_rank": 4}
+
+
+@pytest.mark.parametrize("kind", ["deberta-v2", "bert"])
+@pytest.mark.parametrize(("dtype", "error"), [("float32", 1e-3), ("mixed", 0.15)])
+def test_the_lean_pass_has_the_gradients_of_peft(tmp_path, kind, dtype, error, monkeypatch):
+    monkeypatch.setattr("meaningbert.models.processor.has_bfloat16", lambda: True)
+    base = write_model(tmp_path, kind, labels=3, initializer_range=0.1)
+    model = build_model(Checkpoint(base).locate(), settings := Settings(**LEAN)).train()
+    trained = {n: p for n, p in model.named_parameters() if p.requires_grad}
+    assert not any("query" in name or "key" in name for name in trained)
+    for parameter in trained.values():
+        parameter.data = 0.1 * torch.randn_like(parameter)
+    inputs = load_tokenizer(base)(*TEXTS, padding=True, return_tensors="pt")
+
+    def gradients(forward):
+        loss = forward(**inputs).logits.square().sum()
+        return torch.cat([g.flatten() for g in torch.autograd.grad(loss, list(trained.values()))])
+
+    assert lean_forward.suits(model, settings) and not lean_forward.suits(model, Settings())
+    expected, found = gradients(model), gradients(lean_forward.lean_forward(model, dtype, 256))
+    assert (found - expected).norm() < error * expected.norm()
+
+
+def test_an_adapter_learns_on_the_lean_pass_and_can_be_trained_further(rated, backbone, tmp_path):
+    options = LEAN | {"backbone": backbone, "controls": 0}
+    report = train(rated, first := tmp_path / "first", learning_rate=1e-2, epochs=4, **options)
+    assert report["files"][0]["ratings"]["pearson"]["value"] > 0.9
+    train(rated, tmp_path / "more", start_from=first, learning_rate=1e-9, epochs=0.1, **options)
+    scores = [MeaningBERTScorer(tmp_path / name).score(*TEXTS) for name in ("first", "more")]
+    assert scores[1] == approx(scores[0], abs=0.01)
+    with pytest.raises(ValueError, match="another shape"):
+        train(rated, tmp_path / "other", start_from=first, **options | {"lora_rank": 2})
+    with pytest.raises(ValueError, match="not an adapter of"):
+        train(rated, tmp_path / "other", start_from="bundled", **options)
+
+
+def test_no_text_on_either_side_crosses_splits(rated):
+    frame = pd.read_csv(rated)
+    mirrored = frame.rename(columns={"source": "candidate", "candidate": "source"})
+    pd.concat([frame, mirrored]).to_csv(rated, index=False)
+    splits = split_by_source({"r": Labelling().read(rated)[0]}, seed=0)
+    texts = [{text for pair in rows["r"] for text in pair[:2]} for rows in splits.values()]
+    assert all(texts) and sum(map(len, texts)) == len(set.union(*texts))
+    stated = frame.assign(split=["train"] * 160 + ["dev"] * 20 + ["test"] * 20)
+    stated.loc[0, "candidate"] = stated.source[199]
+    stated.to_csv(rated, index=False)
+    with pytest.warns(UserWarning, match="1 pairs share a text.*line 2"):
+        assert len(split_by_source({"r": Labelling().read(rated)[0]}, 0)["train"]["r"]) == 159

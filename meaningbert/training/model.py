@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 
 from ..basics.extras import require
+from ..basics.options import option
 from ..files.atomic import new_folder
 from ..files.table import PathLike
 from ..models.catalog import resolve
@@ -55,6 +56,11 @@ def build_model(backbone: ModelFiles, settings: Settings) -> Any:
         if isinstance(module, torch.nn.Dropout):
             module.p = 0.0
     if not settings.lora_rank:
+        if settings.start_from:
+            raise ValueError(
+                f"{option('start_from')} is for adapters. To train every weight, merge that one "
+                f"and name it as {option('backbone')}."
+            )
         return model
     # The backbone cannot supply these at load time, so the adapter holds them whole.
     whole = sorted({head, *(name.rpartition(".")[0] for name in untrained)})
@@ -67,27 +73,23 @@ def build_model(backbone: ModelFiles, settings: Settings) -> Any:
         target_modules=[name for name in chosen if name not in whole],
         modules_to_save=whole,
     )
-    return peft.get_peft_model(model, lora)
+    model = peft.get_peft_model(model, lora)
+    if settings.start_from:
+        _load_adapter(model, backbone, settings.start_from)
+    return model
 
 
 def save_model(model: Any, tokenizer: Any, backbone: ModelFiles, folder: Path) -> None:
     if not hasattr(model, "peft_config"):
         _save_plain(model, tokenizer, folder)
         return
-    state = require("peft", "train").get_peft_model_state_dict(model, save_embedding_layers=False)
-    tensors = {}
-    for key, tensor in state.items():
-        name = key.removeprefix("base_model.model.")
-        for part in ("lora_A", "lora_B"):
-            if name.endswith(f".{part}.weight"):
-                # Half precision halves the file. The audit is run on what was saved.
-                name, tensor = name.replace(f".{part}.weight", f".weight.{part}"), tensor.half()
-        tensors[name] = tensor.cpu().contiguous()
+    # Half precision halves the file. The audit is run on what was saved.
+    tensors = {
+        name: (tensor.half() if ".lora_" in name else tensor).detach().cpu().contiguous()
+        for name, tensor in _trained_tensors(model).items()
+    }
     config = model.config
-    origin = {"backbone": backbone.checkpoint.location, "revision": backbone.commit}
-    if not backbone.commit:
-        origin = {"backbone": str(backbone.folder), "sha256": backbone.sha256}
-    config.meaningbert_adapter = {**origin, "scale": LORA_SCALE}
+    config.meaningbert_adapter = _origin(backbone)
     config.save_pretrained(folder)
     save_file(tensors, folder / ADAPTER_FILE)
 
@@ -105,6 +107,43 @@ def merge(checkpoint: str, output: PathLike) -> None:
         _save_plain(model, load_tokenizer(weights.folder), draft)
         for document in files.folder.glob("*.md"):
             shutil.copy(document, draft)
+
+
+def _origin(backbone: ModelFiles) -> dict[str, Any]:
+    origin = {"backbone": backbone.checkpoint.location, "revision": backbone.commit}
+    if not backbone.commit:
+        origin = {"backbone": str(backbone.folder), "sha256": backbone.sha256}
+    return {**origin, "scale": LORA_SCALE}
+
+
+def _trained_tensors(model: Any) -> dict[str, torch.Tensor]:
+    """By their names in an adapter's file. They share the model's memory."""
+    state = require("peft", "train").get_peft_model_state_dict(model, save_embedding_layers=False)
+    return {
+        re.sub(
+            r"(\.lora_[AB])\.weight$", r".weight\1", key.removeprefix("base_model.model.")
+        ): tensor
+        for key, tensor in state.items()
+    }
+
+
+@torch.no_grad()
+def _load_adapter(model: Any, backbone: ModelFiles, checkpoint: str) -> None:
+    folder, own = resolve(checkpoint).locate().folder, _trained_tensors(model)
+    origin = getattr(load_config(folder), "meaningbert_adapter", None)
+    if origin != _origin(backbone):
+        raise ValueError(
+            f"{checkpoint} is not an adapter of {backbone.name}. Its origin is {origin}: name "
+            f"that as {option('backbone')} and {option('backbone_revision')}."
+        )
+    saved = load_file(folder / ADAPTER_FILE)
+    if {n: t.shape for n, t in saved.items()} != {n: t.shape for n, t in own.items()}:
+        raise ValueError(
+            f"{checkpoint} has another shape. Use the {option('lora_rank')}, "
+            f"{option('lora_layers')} and {option('lora_targets')} that trained it."
+        )
+    for name, tensor in own.items():
+        tensor.copy_(saved[name])
 
 
 def _layer_number(name: str) -> float:

@@ -55,8 +55,7 @@ def train(
     `options` are those of `meaningbert train`, listed in docs/training.md. After an interruption,
     the same call resumes.
     """
-    if "backbone" in options:
-        options["backbone"] = os.fspath(options["backbone"])
+    options |= {n: os.fspath(options[n]) for n in ("backbone", "start_from") if n in options}
     report, split = train_files(files, output, Labelling.among(locals()), Settings(**options))
     return report.to_dict(split=split)
 

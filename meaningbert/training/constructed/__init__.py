@@ -1,1 +1,1 @@
-"""Training pairs made by rule from faithful ones, so that a model learns meaning, not difference."""
+"""Training pairs made by rule from faithful ones, to teach meaning and not difference."""

@@ -119,7 +119,10 @@ HARMFUL: dict[str, Edit] = {
     ),
     "roles": _swap_parties,
     "condition": any_of(
-        replacing(rf"(?<=\w)(?<!even)(?<! as),? (?:but )?{_CONDITION} [^,.;]+(?=[.;](?!\d))", ""),
+        replacing(
+            rf"(?<=\w)(?<!even)(?<! as)(?<! or)(?<! and),? (?:but )?{_CONDITION} [^,.;]+(?=[.;](?!\d))",
+            "",
+        ),
         replacing(rf"^(?i:{_CONDITION}) [^,.;]+, ", ""),
     ),
 }

@@ -74,8 +74,9 @@ HARMLESS: dict[str, Edit] = {
     "date": any_of(
         replacing(r"\b(0\d|1[3-9]|2[0-3]):([0-5]\d)\b(?! ?[ap]\.?m|:)", _twelve_hours),
         replacing(r"(?<![\d:.])(1[0-2]|[1-9])(?::([0-5]\d))? ?([ap]m)\b", _twenty_four_hours),
-        replacing(rf"\b(\d\d?) ({MONTH})\b", r"\2 \1"),
-        replacing(rf"\b({MONTH}) (\d\d?)\b", r"\2 \1"),
+        replacing(rf"\b(\d\d?) ({MONTH})\b(?! \d)", r"\2 \1"),
+        replacing(rf"\b(\d\d?) ({MONTH}) (\d{{4}})", r"\2 \1, \3"),
+        replacing(rf"\b({MONTH}) (\d\d?)\b(?:,(?= \d{{4}}))?", r"\2 \1"),
     ),
     "bound": any_of(
         among("at least", "no less than", "a minimum of", after=BEFORE_AMOUNT),
