@@ -69,10 +69,10 @@ class Hub:
         return 200, {**headers, "ETag": f'"{hashlib.sha256(content).hexdigest()}"'}, content
 
 
-def chat_reply(text):
+def chat_reply(text, finish_reason="stop"):
     choice = {
         "index": 0,
-        "finish_reason": "stop",
+        "finish_reason": finish_reason,
         "message": {"role": "assistant", "content": text},
     }
     return 200, {"Content-Type": "application/json"}, json.dumps({"choices": [choice]}).encode()

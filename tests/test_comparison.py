@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,7 +11,11 @@ from scipy import stats
 from tiny_models import plain_scores, sentences
 
 from meaningbert import compare
-from meaningbert.comparison.paired import holm, mean_interval, sign_flip_p_value
+from meaningbert.comparison import paired
+from meaningbert.comparison.from_files import short_names
+from meaningbert.comparison.paired import holm, sign_flip_p_value
+from meaningbert.comparison.standings import Method
+from meaningbert.text.inputs import Row
 
 SOURCES = sentences(30, 1)
 
@@ -31,7 +36,10 @@ def test_large_samples_agree_with_scipy(shift):
     values = np.random.default_rng(1).normal(shift, 1, 150)
     assert sign_flip_p_value(values, 20_000, 0) == approx(scipy_p(values), abs=0.015)
     interval = stats.bootstrap((values,), np.mean, method="percentile", rng=0).confidence_interval
-    assert mean_interval(values, 20_000, 0) == approx(tuple(interval), abs=0.01)
+    draws = paired.bootstrap_means(values[None], np.ones(150), 20_000, 0)
+    assert paired.interval(draws) == approx(tuple(interval), abs=0.01)
+    every = paired.every_pair_p_values(np.array([values, 0 * values, values]), 20_000, 0)
+    assert every[1, 0] == approx(scipy_p(values), abs=0.015) and every[0, 2] == 1
 
 
 def test_holm():
@@ -81,3 +89,111 @@ def test_bad_comparisons(scorer):
         compare(SOURCES, {"a": SOURCES, "b": SOURCES[1:]}, scorer)
     with pytest.raises(ValueError, match="id 3"):
         compare({1: "a", 2: "b"}, {"a": {1: "a"}, "b": {3: "c"}}, scorer)
+
+
+def standings(scores, units, resamples=400, rank=False):
+    rows = {f"s{n}": [Row(("a",), "b")] * len(units) for n in range(len(scores))}
+    return Method(resamples, 0, rank, 2).standings(rows, scores, scores < -99, units)
+
+
+def test_resampling_sources_holds_the_error_rate_where_rows_do_not():
+    rng, sources = np.random.default_rng(0), np.repeat(np.arange(50), 4)
+    wrong = {"source": [], "row": []}
+    for _ in range(600):  # two equal systems, each better on some sources
+        scores = rng.normal(size=(2, 50))[:, sources] + 0.5 * rng.normal(size=(2, 200))
+        for name, units in (("source", sources), ("row", range(200))):
+            system = standings(scores, units).systems[1]
+            wrong[name].append((system.p < 0.05, np.prod(system.difference_interval) > 0))
+    assert np.mean(wrong["source"], axis=0) == approx([0.05, 0.05], abs=0.025)
+    assert np.mean(wrong["row"], axis=0).min() > 0.2
+
+
+def test_fifty_systems_can_still_differ_after_the_correction():
+    noise = np.random.default_rng(0).normal(size=(50, 60))
+    ranking = standings(
+        noise - noise.mean(1)[:, None] + 9 * (np.arange(50) // 25)[:, None], range(60), rank=True
+    ).ranking
+    assert [sorted(int(name[1:]) for name in c) for c in ranking.clusters] == [
+        [*range(25, 50)],
+        [*range(25)],
+    ]
+    assert len(ranking.pairs) == 1225
+
+
+def test_a_conclusion_explains_an_interval_that_disagrees():
+    gaps = np.random.default_rng(0).normal(size=100)
+    gaps = (gaps - gaps.mean()) / gaps.std() + 0.23
+    table = standings(np.array([0 * gaps, gaps, *[0 * gaps] * 5, gaps - 5]), range(100), 5000)
+    assert "0.23 higher than s0, which could be chance" in (text := table.conclusions()[0])
+    assert "interval excludes 0: only p is corrected" in text
+    assert table.conclusions()[1] == "s2 and s0 score the same." and table.regressions == ["s7"]
+
+
+def test_default_names():
+    assert short_names(["x/a.jsonl.gz", "y/b.txt"]) == ["a", "b"]
+    assert short_names(["/r/team_a/run1.jsonl", "/r/team_b/run1.jsonl"]) == [
+        "team_a/run1",
+        "team_b/run1",
+    ]
+    assert short_names(["run.csv", "run.txt"]) == ["run.csv", "run.txt"]
+
+
+def test_a_shared_task_in_one_command(cli, tiny):
+    sources = [" ".join(sentences(3, n // 2)) for n in range(60)]
+    frame = pd.DataFrame({"id": range(60), "source": sources, "level": ["A2", "B1"] * 30})
+    frame[:50].to_csv("refs.csv", index=False)
+    rewrites = sentences(60, 5)
+    scores = plain_scores(tiny, sources, rewrites), plain_scores(tiny, sources, sources)
+    better = [a if x > y else b for a, b, x, y in zip(rewrites, sources, *scores, strict=True)]
+    for name, texts in (("best", better), ("copy", sources), ("other", rewrites)):
+        frame[["id"]].assign(output=texts).to_csv(f"{name}.csv", index=False)
+    command = ("compare", "--references", "refs.csv", "--id", "id", "--model", tiny)
+    command += ("--predictions", "best.csv", "copy.csv", "--predictions", "other.csv")
+    assert "--ignore-extra-ids." in cli(*command).err
+    command += ("--ignore-extra-ids", "--names", "b", "c", "o")
+    run = cli(*command, "--fail-on-regression")
+    assert run.status == 3 and "lower than b, a significant difference" in run.out
+    assert (
+        "too narrow" in run.err and "--long-text align" in run.err and "left out 10 ids" in run.err
+    )
+    run = cli(
+        *command,
+        "--rank",
+        "--by",
+        "level",
+        "--resample-by",
+        "source",
+        "--json",
+        "--output",
+        "s.csv",
+    )
+    result = json.loads(run.out)
+    assert (
+        run.status == 0
+        and "too narrow" not in run.err
+        and result["ranking"]["clusters"][0] == ["b"]
+    )
+    assert [(s["copied"], s["length_ratio"] == 1) for s in result["systems"][1:]] == [
+        (1, True),
+        (0, False),
+    ]
+    assert result["groups"]["B1"]["systems"][2]["mean"] == approx(
+        np.mean(scores[0][1:50:2]), abs=0.01
+    )
+    written = pd.read_csv("s.csv").query("system == 'o'").sort_values("id")
+    assert written.meaningbert.tolist() == approx(scores[0][:50], abs=0.01)
+    single = (
+        "score",
+        *command[1:7],
+        "--predictions",
+        "other.csv",
+        "--ignore-extra-ids",
+        "--by",
+        "level",
+    )
+    assert json.loads(cli(*single, "--json").out)["groups"]["B1"] == approx(
+        {"rows": 25, "mean": np.mean(scores[0][1:50:2])}, abs=0.01
+    )
+    mean = np.mean(scores[0][:50])
+    runs = [cli(*single, "--fail-under", mean + gap, "--output", "o.csv") for gap in (-0.1, 0.1)]
+    assert [run.status for run in runs] == [0, 3] and "--long-text align" in runs[0].err

@@ -1,10 +1,12 @@
 import contextlib
 import errno
 import json
+import os
 import signal
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import psutil
 import pytest
@@ -14,6 +16,7 @@ from servers import wait_until
 from tiny_models import sentences
 
 from meaningbert import MeaningBERTScorer
+from meaningbert.corpus import cluster
 from meaningbert.corpus.journal import Journal
 
 PARTIAL, OUTPUT = Path("out.jsonl.partial"), Path("out.jsonl")
@@ -129,3 +132,38 @@ def test_the_step_in_the_docs_own_pipeline(bundled):
     rows = json.loads(subprocess.check_output([sys.executable, "-c", program]).splitlines()[-1])
     expected = bundled.score([row["source"] for row in rows], [row["rewrite"] for row in rows])
     assert rows and [row["meaningbert"] for row in rows] == approx(expected, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("nodes", "workers", "expected"),
+    [
+        ([{"CPU": 2}] * 8, None, (8, 2, 0)),
+        ([{"CPU": 16}, {}], None, (4, 4, 0)),
+        ([{"CPU": 2}], None, (2, 1, 0)),
+        ([{"CPU": 3}] * 2, 3, (3, 1, 0)),
+        ([{"CPU": 64}, {"CPU": 2, "GPU": 1}], None, (1, 2, 1)),
+        ([{"CPU": 8, "GPU": 2}], 3, (3, 2, 0.5)),
+        ([{"memory": 1}], 5, (5, 1, 0)),
+    ],
+)
+def test_ray_workers_fit_the_nodes(nodes, workers, expected):
+    count, resources = cluster.plan(nodes, workers, use_gpus=True)
+    assert (count, resources["num_cpus"], resources["num_gpus"]) == expected
+
+
+def test_ray_leaves_the_device_and_the_proxy_alone_and_gives_up_with_a_reason(monkeypatch):
+    ray, proxies = mock.MagicMock(), []
+    ray.exceptions.GetTimeoutError = ray.get.side_effect = TimeoutError
+    ray.nodes.return_value = [{"Alive": True, "Resources": {"CPU": 8, "GPU": 1}}]
+    ray.init.side_effect = lambda *_, **__: proxies.append(dict(os.environ))
+    monkeypatch.setattr(cluster, "require", lambda *_: ray)
+    monkeypatch.setenv("no_proxy", "*")
+    monkeypatch.delenv("http_proxy", raising=False)
+    with pytest.raises(ValueError, match="No Ray worker had the model ready"):
+        cluster.RayCluster("local", None, {"metric": "meaningbert"})
+    assert ray.remote()().remote.call_args.args[0] == {"metric": "meaningbert"}
+    assert (
+        proxies[0]["http_proxy"].startswith("http://127.0.0.1")
+        and "*" not in proxies[0]["no_proxy"]
+    )
+    assert "http_proxy" not in os.environ and os.environ["no_proxy"] == "*"

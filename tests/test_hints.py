@@ -8,6 +8,7 @@ import traceback
 import zipfile
 import zlib
 from pathlib import Path
+from types import SimpleNamespace
 
 import inflate64
 import pytest
@@ -222,7 +223,7 @@ def test_rate_limits_timeouts_and_empty_replies_are_retried(chat):
 def test_progress_is_keyed_by_content_and_never_holds_the_key(chat, tmp_path, monkeypatch, caplog):
     monkeypatch.setattr("meaningbert.hints.llm.TOGETHER_URL", chat.url)
     caplog.set_level("DEBUG")
-    scorer = LlmBased(together_ai_api_key=KEY, checkpoint=True)
+    scorer = LlmBased("current", together_ai_api_key=KEY, checkpoint=True)
     chat.first = [None] * 12 + [(401, {}, f"bad key {KEY}".encode())] * 11
     with pytest.raises(ConnectionError) as failure:
         scorer.evaluate([instance("Paris", "Lyon")])
@@ -260,3 +261,69 @@ def test_a_real_model_behind_a_real_server():
 
 def test_the_example_in_the_docs(chat):
     exec(example("docs/hints.md", chat.url), {})
+
+
+def test_a_retired_together_id_asks_for_a_current_one():
+    with pytest.raises(ValueError, match=r"retired.*current id"):
+        LlmBased("llama-3-70b", together_ai_api_key=KEY)
+    with pytest.raises(ValueError, match="retired"):
+        LlmBased(together_ai_api_key=KEY, checkpoint=True).evaluate([instance("Paris")])
+
+
+@pytest.mark.parametrize("needs", [900, 3000, 10**6])
+def test_a_reasoning_model_gets_room_to_think(needs):
+    script = Chat()
+
+    def reasoning(request, body):
+        asked = json.loads(body)
+        if "max_tokens" in asked:
+            return 400, {}, b'{"error": {"message": "Use max_completion_tokens."}}'
+        enough = asked["max_completion_tokens"] > needs
+        return script(request, body) if enough else chat_reply(None, "length")
+
+    with serving(reasoning) as url:
+        scorer = LlmBased("test", base_url=url)
+        if needs < 10**6:
+            assert scorer.evaluate([instance("Paris Lyon")]) == [[0.91]]
+        else:
+            with pytest.raises(ValueError, match="thought for 16,384 tokens"):
+                scorer.evaluate([instance("Paris")])
+
+
+def test_hinteval_programs_and_objects(chat):
+    scorer = chat.scorer(checkpoint_step=5)
+    assert (scorer.checkpoint, scorer.checkpoint_step, scorer.enable_tqdm) == (False, 5, False)
+    made = Instance.from_strings("Which city?", ["Paris"], ["Paris"])
+    made.hints.append(Hint("Paris Lyon", source="an atlas"))
+    assert scorer.evaluate([made], anything=1) == [[1.0, 0.91]]
+    hint = SimpleNamespace(hint="Paris", metrics={})
+    question = SimpleNamespace(question="Which city?", metadata={})
+    theirs = SimpleNamespace(
+        question=question, answers=[SimpleNamespace(answer="Paris")], hints=[hint]
+    )
+    assert scorer.evaluate([theirs]) == [[1.0]]
+    assert hint.metrics["convergence-llm-test"].to_dict()["value"] == 1.0
+
+
+def test_the_last_stored_candidate_is_the_true_answer(chat):
+    item = instance("Paris Lutetia")
+    item.question.metadata["candidate_answers-test"] = [*CITIES, "Lutetia"]
+    assert chat.scorer().evaluate([item]) == [[1.0]]
+
+
+@pytest.mark.parametrize("pickled", [False, True])
+def test_a_config_that_lists_no_labels(tmp_path, pickled):
+    folder, texts = write_model(tmp_path, "bert", labels=11), sentences(6, 1)
+    expected = plain_logits(folder, ["Who?"] * 6, texts, 128).argmax(1) / 10
+    config = json.loads((folder / "config.json").read_text())
+    (folder / "config.json").write_text(
+        json.dumps({k: v for k, v in config.items() if "label" not in k})
+    )
+    if pickled:
+        torch.save(load_file(folder / "model.safetensors"), folder / "pytorch_model.bin")
+        (folder / "model.safetensors").unlink()
+    assert NeuralNetworkBased(folder).evaluate([instance(*texts, question="Who?")]) == [
+        list(expected)
+    ]
+    with pytest.raises(ValueError, match=r"11 logits|no trained weights"):
+        Specificity(folder).evaluate([instance(*texts)])

@@ -34,7 +34,8 @@ def test_changed_files_and_damaged_entries_are_read_again(tmp_path, monkeypatch)
     edit_config(folder, layer_norm_eps=0.5)
     expected = approx(plain_scores(folder, *TEXTS, "sigmoid"), abs=0.01)
     assert MeaningBERTScorer(folder).score(*TEXTS) == expected != before
-    assert (entries := list(tmp_path.glob("cache/**/*.json")))
+    entries = list(tmp_path.glob("cache/**/*.json"))
+    assert entries
     for entry in entries:
         entry.write_bytes(entry.read_bytes()[:50])
     assert MeaningBERTScorer(folder).score(*TEXTS) == expected

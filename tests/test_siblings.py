@@ -6,6 +6,7 @@ import evaluate
 import numpy as np
 import pytest
 from pytest import approx
+from safetensors.torch import load_file, save_file
 from scipy.special import softmax
 from sentence_transformers import SentenceTransformer
 from tiny_models import edit_config, plain_logits, sentences, write_model
@@ -53,6 +54,57 @@ def test_semscore_follows_a_models_own_modules(published, tmp_path, mode):
     SentenceTransformer(modules=modules).save(str(tmp_path))
     scores = SemScoreScorer(tmp_path).score(REFERENCES, PREDICTIONS)
     assert scores == approx(peer_cosines(tmp_path), abs=1e-4)
+
+
+def save_encoder(
+    published, folder, *steps, pooling="mean", include_prompt=True, safe=True, **options
+):
+    from sentence_transformers import models
+
+    pool = models.Pooling(32, pooling_mode=pooling, include_prompt=include_prompt)
+    modules = [models.Transformer(str(published), max_seq_length=40), pool]
+    modules += [models.Dense(32, size, **settings) for size, settings in steps]
+    SentenceTransformer(modules=modules, **options).save(str(folder), safe_serialization=safe)
+    return folder
+
+
+PROMPT = {"prompts": {"ask": "the old tree "}, "default_prompt_name": "ask"}
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    ("steps", "options"),
+    [
+        ([], {"truncate_dim": 5}),
+        ([(32, {"use_residual": True}), (8, {"use_residual": True, "bias": False})], {}),
+        ([(8, {})], {"safe": False}),
+        ([], PROMPT),
+        *(
+            ([], PROMPT | {"include_prompt": False, "pooling": p})
+            for p in ("mean", "weightedmean", "lasttoken", "cls")
+        ),
+    ],
+    ids=str,
+)
+def test_semscore_follows_rarer_settings(published, tmp_path, steps, options):
+    folder = save_encoder(published, tmp_path, *steps, **options)
+    assert SemScoreScorer(folder).score(REFERENCES, PREDICTIONS) == approx(
+        peer_cosines(folder), abs=1e-4
+    )
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_semscore_signs_its_modules_and_refuses_what_it_does_not_implement(published, tmp_path):
+    signatures = [SemScoreScorer(save_encoder(published, tmp_path, (8, {}), **PROMPT)).signature]
+    weights = load_file(path := tmp_path / "2_Dense/model.safetensors")
+    save_file({name: 2 * tensor for name, tensor in weights.items()}, path)
+    signatures.append(SemScoreScorer(tmp_path).signature)
+    path = tmp_path / "config_sentence_transformers.json"
+    path.write_text(path.read_text().replace("old tree", "new tree"))
+    assert len({*signatures, SemScoreScorer(tmp_path).signature}) == 3
+    edit_config(tmp_path / "1_Pooling", pooling_mode_median=True)
+    with pytest.raises(ValueError, match=r"pooling_mode_median.*does not implement"):
+        SemScoreScorer(tmp_path)
 
 
 def test_semscore_encodes_each_text_once(published):

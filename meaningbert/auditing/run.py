@@ -3,15 +3,17 @@
 import os
 import random
 from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
 
 from ..basics.extras import require
+from ..files.columns import matching, normal
 from ..files.labelled import LabelledPair, Labelling, source_key, split_name
-from ..files.pairs import open_pairs
-from ..files.table import PathLike, Reading
+from ..files.opening import open_table
+from ..files.table import PathLike
 from ..scoring.registry import resolve_scorer
 from ..scoring.scorer import Scorer
 from ..text.inputs import Pair, is_blank
@@ -41,6 +43,8 @@ def audit(
     keep: Collection[str] | None = None,
     reverse: Collection[str] | None = None,
     encoding: str | None = None,
+    sheet: str | None = None,
+    quotes: str | None = None,
     resamples: int = 1000,
     seed: int = 0,
     **options: Any,
@@ -80,7 +84,11 @@ def audit_files(
         notes += found
     if not paths:
         sets["built-in pairs (model-written)"] = Labelling().read(BUILT_IN)[0]
-    given = {n: _read_controls(path, labelling, split) for n, path in controls.items() if path}
+    given = {}
+    for name, control in controls.items():
+        if control:
+            given[name], found = _read_controls(control, labelling, split)
+            notes += found
     scorer = resolve_scorer(cast(Scorer, model), **options)  # a user's own is passed through
     return audit_sets(sets, scorer, given, resamples, seed, plot), notes
 
@@ -129,17 +137,18 @@ def _in_split(pairs: list[LabelledPair], split: str | None, path: PathLike) -> l
     return chosen
 
 
-def _read_controls(path: PathLike, reading: Reading, split: str | None) -> list[Pair]:
-    rows = list(open_pairs(path, Reading(encoding=reading.encoding)).read())
-    wanted = split and split_name(split)
-    pairs = [
-        (row.references[0], row.prediction)
-        for row, values, *_ in rows
-        if not wanted or split_name(str(values.get("split", wanted))) == wanted
-    ]
-    if not pairs:
-        raise ValueError(f"{os.fspath(path)} has no control pairs in the chosen split.")
-    return pairs
+def _read_controls(
+    path: PathLike, labelling: Labelling, split: str | None
+) -> tuple[list[Pair], list[str]]:
+    """A column that the user named counts where this file has it too."""
+    columns = open_table(path, labelling).columns
+    absent: dict[str, Any] = {
+        setting: None
+        for setting in ("reference_column", "prediction_column")
+        if not matching(columns, {normal(getattr(labelling, setting) or "")})
+    }
+    pairs, notes = replace(labelling, **absent).read(path, labels=False)
+    return [pair[:2] for pair in _in_split(pairs, split, path)], notes
 
 
 def _build_controls(pairs: list[Pair], seed: int) -> dict[str, list[Pair]]:

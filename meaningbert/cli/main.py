@@ -34,12 +34,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     args = build_parser().parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    resumes = getattr(args, "resumes", False) and args.output
-    advice = " Finished work is saved: run the same command to resume." if resumes else ""
+
+    def advice() -> str:
+        saved = args.has_saved_work(args)
+        return " Finished work is saved: run the same command to resume." if saved else ""
+
     with warnings.catch_warnings(), spelled(flag), _showing_notes():
         warnings.showwarning = lambda message, *_, **__: _say("warning", message)
         try:
-            args.run(args)
+            status = args.run(args)
             sys.stdout.flush()
         except BrokenPipeError:  # the reader, such as `head`, has all it wants
             with contextlib.suppress(OSError):
@@ -49,12 +52,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
             _say("error", error)
             return 1
         except OSError as error:
-            _say("error", f"{error}.{advice}")
+            _say("error", f"{str(error).rstrip('.')}.{advice()}")
             return 1
         except KeyboardInterrupt:
-            _say("error", f"Interrupted.{advice}")
+            _say("error", f"Interrupted.{advice()}")
             return 130
-    return 0
+    return status or 0
 
 
 class _Notes(logging.Handler):

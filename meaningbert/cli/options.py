@@ -9,6 +9,8 @@ from typing import Any
 from ..models.catalog import DEFAULT, PUBLISHED
 from ..scoring.registry import METRICS
 
+# The status when a command ran well, and the result is not good enough.
+FAILED = 3
 _FLAG_NAMES = {"checkpoint": "model", "id_column": "id"}
 _MODEL_FLAGS: dict[str, dict[str, Any]] = {
     "model": {"help": f"{', '.join(PUBLISHED)}, a Hub id or a folder; default: {DEFAULT}"},
@@ -33,9 +35,23 @@ _LABEL_FLAGS: dict[str, dict[str, Any]] = {
 }
 
 
+class _Store(argparse.Action):
+    """Stores a value. A repeated list adds up, and a second file is refused instead of dropped."""
+
+    def __call__(self, parser: Any, namespace: Any, values: Any, typed: str | None = None) -> None:
+        earlier = getattr(namespace, self.dest, self.default)
+        if typed and earlier is not self.default:
+            if self.nargs in ("+", "*"):
+                values = [*earlier, *values]
+            elif str(self.metavar).startswith(("FILE", "COLUMN")) and values != earlier:
+                parser.error(f"{typed} takes one value, but got {earlier} and {values}")
+        setattr(namespace, self.dest, values)
+
+
 def add_command(commands: Any, name: str, run: Any, summary: str) -> argparse.ArgumentParser:
     parser = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-    parser.set_defaults(run=run)
+    parser.set_defaults(run=run, has_saved_work=lambda args: False)
+    parser.register("action", None, _Store)
     return parser
 
 
@@ -55,12 +71,17 @@ def add_column_flags(parser: argparse.ArgumentParser, labelled: bool = False) ->
     group.add_argument("--reference-column", metavar="COLUMN", help="the source texts")
     group.add_argument("--prediction-column", metavar="COLUMN", help="the rewrites")
     add_encoding_flag(group)
+    group.add_argument("--sheet", help="of a workbook; default: the first with data")
+    text = "what quote marks in a CSV or TSV file are; default: detected"
+    group.add_argument("--quotes", choices=["syntax", "text"], help=text)
     if labelled:
         for name, settings in _LABEL_FLAGS.items():
             group.add_argument(flag(name), **settings)
     else:
         text = "join separate files on this column"
         group.add_argument("--id", dest="id_column", metavar="COLUMN", help=text)
+        text = "with --id: the references are a sample, so leave out the ids that they lack"
+        group.add_argument("--ignore-extra-ids", action="store_true", help=text)
 
 
 def add_encoding_flag(parser: Any) -> None:
@@ -69,7 +90,13 @@ def add_encoding_flag(parser: Any) -> None:
 
 def flag(name: str, value: Any = None) -> str:
     """An option as it is typed on the command line."""
-    values = [] if value is None else value if isinstance(value, list | tuple) else [value]
+    values = (
+        []
+        if value is None or value is True
+        else value
+        if isinstance(value, list | tuple)
+        else [value]
+    )
     return shlex.join(["--" + _FLAG_NAMES.get(name, name).replace("_", "-"), *map(str, values)])
 
 

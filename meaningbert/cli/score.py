@@ -1,11 +1,13 @@
 """meaningbert score"""
 
 import argparse
+import itertools
 import json
 import math
 import shutil
-import sys
+import statistics
 import warnings
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,7 +15,8 @@ from typing import TYPE_CHECKING, Any
 from ..basics.options import check_count
 from ..reports.tables import one_line, text_table
 from ..scoring.registry import DEFAULT_METRIC, resolve_scorer
-from .options import add_column_flags, add_command, add_model_flags, model_options, show_notes
+from .options import FAILED, add_command, add_model_flags, model_options, show_notes
+from .pairs import add_pair_flags, open_named_pairs
 
 if TYPE_CHECKING:
     from ..corpus.run import Backend
@@ -23,24 +26,21 @@ if TYPE_CHECKING:
 
 def register(commands: Any) -> None:
     parser = add_command(commands, "score", run, "Score a table of pairs, or separate files.")
-    parser.set_defaults(resumes=True)
+    add_pair_flags(parser)
     add = parser.add_argument
-    add(
-        "file", nargs="?", help="CSV, TSV, JSON, JSON Lines, Parquet, xlsx, or - for standard input"
-    )
-    add("--references", nargs="+", metavar="FILE", help="tables, or one text a line")
-    add("--predictions", metavar="FILE", help="a table, or one text a line")
     add("--output", type=Path, metavar="FILE", help="write rows with scores; resumes if stopped")
     add("--min-score", type=float, default=-math.inf, help="keep only rows at or above this")
     add("--max-score", type=float, default=math.inf, help="keep only rows at or below this")
+    add("--by", metavar="COLUMN", help="add the mean for each value of this column")
+    add("--fail-under", type=float, metavar="N", help="exit 3 if the mean is below this")
     add("--json", action="store_true", help="print the metric's result")
     add("--ray", metavar="ADDRESS", help="score on a Ray cluster: its address, or local")
     add("--workers", type=int, help="Ray workers; default: one for each GPU, or for 4 CPUs")
-    add_column_flags(parser)
     add_model_flags(parser)
 
 
-def run(args: argparse.Namespace) -> None:
+def run(args: argparse.Namespace) -> int:
+    from ..files.ids import labels_by_row
     from ..files.writing import check_output
 
     def keeps(score: float) -> bool:
@@ -48,10 +48,11 @@ def run(args: argparse.Namespace) -> None:
 
     if not args.min_score <= args.max_score:
         raise ValueError("--min-score is above --max-score, so no row would be kept. Swap them.")
-    pairs = _open(args)
+    pairs = open_named_pairs(args)
     if args.output:
         check_output(args.output, pairs.tables)
     show_notes(pairs.notes)
+    labels = args.by and labels_by_row(pairs.tables, args.by, "by")
     # With nowhere to save work, a broken row should stop the run before any is done.
     items = [] if args.output else list(pairs.read())
     from ..corpus.run import score_to_file, with_progress
@@ -59,25 +60,14 @@ def run(args: argparse.Namespace) -> None:
     backend = _backend(args)
     if args.output:
         with score_to_file(pairs, backend, args.output, keeps) as saved:
-            _present(args, pairs, backend, saved, keeps, pairs.read())
-        return
-    scored = with_progress(backend, (item.row for item in items), len(items))
-    _present(args, pairs, backend, [result for _, result in scored], keeps, items)
-
-
-def _open(args: argparse.Namespace) -> "Pairs":
-    from ..files.pairs import join_pairs, open_pairs, open_side
-    from ..files.table import Reading
-
-    reading = Reading.among(vars(args))
-    if args.references and args.predictions and args.file is None:
-        references = [open_side(path, "reference", reading) for path in args.references]
-        return join_pairs(references, open_side(args.predictions, "prediction", reading))
-    if args.references or args.predictions or args.id_column:
-        raise ValueError("Pass one FILE, or both --references and --predictions, which --id joins.")
-    if args.file is None and sys.stdin.isatty():
-        raise ValueError("Nothing to score. Pass a FILE, or --references and --predictions.")
-    return open_pairs(args.file or "-", reading)
+            mean = _present(args, pairs, backend, saved, keeps, pairs.read(), labels)
+    else:
+        scored = with_progress(backend, (item.row for item in items), len(items))
+        mean = _present(args, pairs, backend, [r for _, r in scored], keeps, items, labels)
+    if args.fail_under is not None and not mean >= args.fail_under:
+        show_notes([f"The mean, {mean:.4f}, is not at least {args.fail_under:g}."])
+        return FAILED
+    return 0
 
 
 def _backend(args: argparse.Namespace) -> "Backend":
@@ -100,8 +90,13 @@ def _present(
     results: Iterable["Result"],
     keeps: Callable[[float], bool],
     items: Iterable["FileRow"],
-) -> None:
-    kind = backend.result_type
+    labels: dict[str | int, str] | None,
+) -> float:
+    """Returns the mean."""
+    from ..scoring.result import paragraph_advice
+
+    kind, groups = backend.result_type, defaultdict(list)
+    keys = (item.id or number for number, item in enumerate(pairs.read(), 1))
     if args.json or not args.output:
         whole = kind.joined(results, backend.signature)
         results = [whole]
@@ -111,6 +106,13 @@ def _present(
         rows, kept = rows + len(result.scores), kept + sum(map(keeps, result.scores))
         blank, cut = blank + len(result.blank), cut + len(result.truncated)
         total += math.fsum(result.scores)
+        if labels:
+            for score, key in zip(result.scores, keys, strict=False):
+                groups[labels[key]].append(score)
+    means = {g: {"rows": len(s), "mean": statistics.fmean(s)} for g, s in sorted(groups.items())}
+    mean, style = total / rows if rows else math.nan, f".{max(2, kind.digits)}f"
+    sample = [item.row.references[0] for item in itertools.islice(pairs.read(), 200)]
+    show_notes(paragraph_advice(backend.signature, sample))
     for notice in kind.describe(rows, blank, cut):
         warnings.warn(notice, stacklevel=1)
     filtered = math.isfinite(args.min_score) or math.isfinite(args.max_score)
@@ -120,18 +122,25 @@ def _present(
             extra = {"ids": [item.id for item in items], "missing_ids": pairs.missing_ids}
         if filtered:
             extra["kept"] = [row for row, score in enumerate(whole.scores) if keeps(score)]
+        if args.by:
+            extra["groups"] = means
         print(json.dumps({**whole.to_dict(), **extra}))
-        return
+        return mean
     if not args.output:
         print(
             _table(whole, items, keeps, "Id" if args.id_column else pairs.tables[-1].unit.title()),
             "\n",
         )
-    mean = f"{total / rows:.{max(2, kind.digits)}f}" if rows else "n/a"
-    print(f"Mean {kind.label}: {mean} over {rows:,} rows")
+    if args.by:
+        lines = [
+            [label, group["rows"], format(group["mean"], style)] for label, group in means.items()
+        ]
+        print(text_table([args.by, "Rows", "Mean"], lines), "\n")
+    print(f"Mean {kind.label}: {format(mean, style) if rows else 'n/a'} over {rows:,} rows")
     if args.output or filtered:
         print(f"Wrote {kept:,} rows to {args.output}" if args.output else f"Kept {kept:,} rows")
     print(f"Signature: {backend.signature}")
+    return mean
 
 
 def _table(

@@ -2,6 +2,7 @@
 
 import argparse
 import dataclasses
+from pathlib import Path
 from typing import Any
 
 from ..training.settings import Settings
@@ -10,7 +11,7 @@ from .options import add_column_flags, add_command, flag, show_notes
 
 def register(commands: Any) -> None:
     parser = add_command(commands, "train", run_train, "Train a checkpoint on your own labels.")
-    parser.set_defaults(resumes=True)
+    parser.set_defaults(has_saved_work=lambda args: any(Path(args.output).glob("*/*/saved-whole")))
     parser.add_argument("files", nargs="+", metavar="FILE", help="rated or labelled pairs")
     parser.add_argument("--output", required=True, metavar="DIR", help="a new folder")
     for field in dataclasses.fields(Settings):

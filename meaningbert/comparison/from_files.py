@@ -1,23 +1,30 @@
 """Reads the references and systems of a comparison from files."""
 
 from collections.abc import Sequence
-from pathlib import Path
+from pathlib import PurePath
 from typing import Any
 
+from ..basics.options import option
+from ..files.compression import inner_name
+from ..files.ids import aligned_rows
 from ..files.pairs import join_pairs, unused_name
 from ..files.table import Table
 
 
 def read_systems(
-    references: Sequence[Table], outputs: Sequence[Table]
+    references: Sequence[Table], outputs: Sequence[Table], names: Sequence[str] | None = None
 ) -> tuple[dict[Any, Any], dict[str, dict[Any, str]], list[str]]:
     """The references by id or row number, each system's texts likewise, and notes."""
-    stems = [Path(table.name).stem for table in outputs]
-    names = stems if len(set(stems)) == len(stems) else [table.name for table in outputs]
+    if names and not len(outputs) == len(names) == len(set(names)):
+        raise ValueError(
+            f"Give {option('names')} {len(outputs)} different names, one for each file."
+        )
+    if not outputs[0].source.reading.id_column:
+        aligned_rows([*references, *outputs])  # all at once, so that its advice fits them all
     sources: dict[Any, Any] = {}
     systems: dict[str, dict[Any, str]] = {}
     notes: list[str] = []
-    for name, table in zip(names, outputs, strict=True):
+    for name, table in zip(names or short_names([t.name for t in outputs]), outputs, strict=True):
         pairs = join_pairs(references, table)
         rows = {item.id or number: item.row for number, item in enumerate(pairs.read(), 1)}
         sources |= {key: row.references for key, row in rows.items()}
@@ -25,3 +32,15 @@ def read_systems(
         notes += pairs.notes
     # Sorted, so that the order of rows in a file cannot change a resampled figure.
     return dict(sorted(sources.items())), systems, list(dict.fromkeys(notes))
+
+
+def short_names(files: Sequence[str]) -> list[str]:
+    """The shortest endings of the paths that tell them apart."""
+    whole = [PurePath(file) for file in files]
+    bare = [inner_name(path).with_suffix("") for path in whole]
+    choices = [
+        ["/".join(path.parts[-depth:]) for path in paths]
+        for paths in (bare, whole)
+        for depth in range(1, max(len(path.parts) for path in whole) + 1)
+    ]
+    return max(choices, key=lambda names: len(set(names)))

@@ -1,21 +1,30 @@
 """Paired statistics, as pure functions of per-row numbers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
 
 _NUMBERS_AT_ONCE = 1 << 22
 
 
-def mean_interval(values: np.ndarray, resamples: int, seed: int) -> tuple[float, float]:
-    """The 95 % percentile bootstrap interval of the mean."""
-    rng = np.random.default_rng(seed)
-    means = [
-        values[rng.integers(len(values), size=(count, len(values)))].mean(1)
-        for count in _blocks(resamples, len(values))
-    ]
-    low, high = np.percentile(np.concatenate(means), [2.5, 97.5])
-    return float(low), float(high)
+def unit_totals(table: np.ndarray, units: Sequence[Hashable]) -> tuple[np.ndarray, np.ndarray]:
+    """Each system's sum of scores in each unit that is resampled whole, and the units' sizes."""
+    numbers: dict[Hashable, int] = {}
+    unit_of = [numbers.setdefault(unit, len(numbers)) for unit in units]
+    return np.array([np.bincount(unit_of, scores) for scores in table]), np.bincount(unit_of)
+
+
+def bootstrap_means(totals: np.ndarray, sizes: np.ndarray, resamples: int, seed: int) -> np.ndarray:
+    """(systems, resamples). The systems share their draws, so differences are paired."""
+    rng, means = np.random.default_rng(seed), []
+    for count in _blocks(resamples, len(sizes)):
+        drawn = rng.integers(len(sizes), size=(count, len(sizes)))
+        means.append(np.array([own[drawn].sum(1) for own in totals]) / sizes[drawn].sum(1))
+    return np.concatenate(means, axis=1)
+
+
+def interval(draws: np.ndarray) -> list[float]:
+    return np.percentile(draws, [2.5, 97.5]).tolist()
 
 
 def sign_flip_p_value(differences: np.ndarray, resamples: int, seed: int) -> float:
@@ -32,6 +41,24 @@ def sign_flip_p_value(differences: np.ndarray, resamples: int, seed: int) -> flo
         for count in _blocks(resamples, len(moved))
     )
     return float((extreme + 1) / (resamples + 1))
+
+
+def every_pair_p_values(totals: np.ndarray, resamples: int, seed: int) -> np.ndarray:
+    """The same test for each two systems, as a matrix, from one set of flips."""
+    systems, units = totals.shape
+    if units <= np.log2(resamples):
+        return np.array(
+            [[sign_flip_p_value(a - b, resamples, seed) for b in totals] for a in totals]
+        )
+    sums, rng = totals.sum(1), np.random.default_rng(seed)
+    thresholds = np.abs(sums[:, None] - sums) - 1e-12 * np.abs(totals).sum(1).max()
+    extreme = np.zeros((systems, systems))
+    for count in _blocks(resamples, max(units, systems)):
+        flipped = totals @ (2.0 * rng.integers(2, size=(units, count), dtype=np.int8) - 1)
+        for one in range(systems):
+            gaps = np.abs(flipped[one:] - flipped[one])
+            extreme[one, one:] += (gaps >= thresholds[one, one:, None]).sum(1)
+    return (np.maximum(extreme, extreme.T) + 1) / (resamples + 1)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -1,18 +1,23 @@
-"""Scores several systems on the rows they share, and tests each against the first."""
+"""Scores several systems on the rows they share, and tests their differences."""
 
+import logging
 import warnings
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from ..basics.options import check_count
+from ..basics.options import check_choice, check_count, check_flag, option
+from ..files.labelled import source_key
 from ..files.table import PathLike
 from ..scoring.registry import resolve_scorer
+from ..scoring.result import paragraph_advice
 from ..scoring.scorer import Scorer
 from ..text.inputs import Row, as_list, check_rows
-from .paired import holm, mean_interval, sign_flip_p_value
-from .result import Comparison, System
+from .result import Comparison
+from .standings import Method
+
+_FEW_UNITS = 20
 
 
 def compare(
@@ -23,43 +28,85 @@ def compare(
     metric: str = "meaningbert",
     resamples: int = 10_000,
     seed: int = 0,
+    rank: bool = False,
+    by: Any = None,
+    resample_by: Any = None,
     **options: Any,
 ) -> Comparison:
     """Compare systems with the first one in `predictions`, a dict from name to texts.
 
     Texts are lists in one order, or dicts by id, in which case the shared ids are compared.
-    `model` is a checkpoint with the scorer's `options`, or a loaded scorer.
+    `model` is a checkpoint with the scorer's `options`, or a loaded scorer. `by` holds a label for
+    each row, in a list or a dict. So does `resample_by`, unless it is "source" or "row".
     """
     if not isinstance(predictions, Mapping) or len(predictions) < 2:
         raise ValueError("Pass at least two systems, the baseline first: {name: texts, ...}.")
     check_count("resamples", resamples)
     ids, rows, left_out = _shared_rows(references, predictions)
+    sources = [row.references for row in next(iter(rows.values()))]
+    units, unit, notices = _units(resample_by, ids, sources)
+    labels = None if by is None else list(map(str, _row_labels("by", by, ids)))
     scorer = resolve_scorer(model, metric, **options)
     # One call, so that a rewrite which two systems share gets the very same score.
     result = scorer.score_rows([row for system in rows.values() for row in system])
-    table = np.reshape(result.scores, (len(rows), len(ids)))
-    systems, notices = [], []
-    for number, (name, scores) in enumerate(zip(rows, table, strict=True)):
-        blank, cut = (
-            sum(r // len(ids) == number for r in f) for f in (result.blank, result.truncated)
-        )
-        notices += [f"{name}: {notice}" for notice in result.describe(len(ids), blank, cut)]
-        interval = list(mean_interval(scores, resamples, seed))
-        system = System(name=name, mean=float(scores.mean()), interval=interval, truncated=cut)
-        if number:
-            system.difference = float((gaps := scores - table[0]).mean())
-            system.difference_interval = list(mean_interval(gaps, resamples, seed))
-            system.p_uncorrected = sign_flip_p_value(gaps, resamples, seed)
-        systems.append(system)
-    corrected = holm([system.p_uncorrected or 0 for system in systems[1:]])
-    for system, p in zip(systems[1:], corrected, strict=True):
-        system.p = p
+    scores = np.reshape(result.scores, (len(rows), len(ids)))
+    numbers = np.arange(scores.size).reshape(scores.shape)
+    blank, cut = np.isin(numbers, result.blank), np.isin(numbers, result.truncated)
+    for name, *counts in zip(rows, blank.sum(1), cut.sum(1), strict=True):
+        notices += [f"{name}: {notice}" for notice in result.describe(len(ids), *counts)]
+    method, groups = Method(resamples, seed, check_flag("rank", rank), max(2, result.digits)), {}
+    for label in sorted(set(labels or ())):
+        chosen = [n for n, own in enumerate(labels or ()) if own == label]
+        if len(set(own_units := [units[n] for n in chosen])) < 2:
+            notices.append(f"The group {label!r} has only one {unit}, so it gets no table.")
+            continue
+        own_rows = {name: [system[n] for n in chosen] for name, system in rows.items()}
+        groups[label] = method.standings(own_rows, scores[:, chosen], cut[:, chosen], own_units)
     for notice in notices:
         warnings.warn(notice, stacklevel=2)
-    by_system = dict(zip(rows, table.tolist(), strict=True))
+    for advice in paragraph_advice(result.signature, [texts[0] for texts in sources]):
+        logging.getLogger(__name__).info(advice)
+        notices.append(advice)
+    overall = method.standings(rows, scores, cut, units)
     return Comparison(
-        systems, ids, by_system, left_out, resamples, seed, scorer.signature, notices, rows, scorer
+        overall, groups, method, unit, ids, labels, left_out, notices, rows, result, scorer
     )
+
+
+def _units(
+    resample_by: Any, ids: list[Any], sources: list[tuple[str, ...]]
+) -> tuple[list[Any], str, list[str]]:
+    """What each row is resampled with, what that is called, and notices."""
+    units: list[Any] = [tuple(map(source_key, texts)) for texts in sources]
+    if resample_by is None:
+        notice = (
+            f"The {len(ids)} rows have only {len(set(units))} different sources, so the intervals "
+            f"are too narrow and p too small. Use {option('resample_by', 'source')}."
+        )
+        return ids, "row", [notice] * (len(set(units)) < len(ids))
+    if not isinstance(resample_by, str):
+        units, resample_by = _row_labels("resample_by", resample_by, ids), "cluster"
+    elif check_choice("resample_by", resample_by, ("source", "row")) == "row":
+        units = ids
+    if len(set(units)) < 2:
+        raise ValueError(
+            f"All rows have one {resample_by}. Choose another {option('resample_by')}."
+        )
+    few = f"With {len(set(units))} {resample_by}s, the intervals are too narrow. Go by p."
+    return units, resample_by, [few] * (resample_by != "row" and len(set(units)) < _FEW_UNITS)
+
+
+def _row_labels(name: str, labels: Any, ids: list[Any]) -> list[Any]:
+    if isinstance(labels, Mapping):
+        for missing in (key for key in ids if key not in labels):
+            raise ValueError(f"{option(name)} has no label for the id {missing!r}. Add one.")
+        return [labels[key] for key in ids]
+    if len(labels := as_list(labels, name)) != len(ids):
+        raise ValueError(
+            f"{option(name)} has {len(labels)} labels for {len(ids)} shared rows. Give one for "
+            "each, or a dict by id."
+        )
+    return labels
 
 
 def _shared_rows(

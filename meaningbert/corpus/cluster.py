@@ -1,8 +1,10 @@
 """Scores a file's rows on a Ray cluster. The driver alone reads and writes files."""
 
+import contextlib
 import dataclasses
 import json
 import logging
+import math
 import os
 from collections.abc import Iterator
 from typing import Any
@@ -11,7 +13,7 @@ from urllib.parse import urlsplit
 import pyarrow
 
 from ..basics.extras import require
-from ..basics.options import SPELLING, Spelling, option, spelled
+from ..basics.options import SPELLING, Spelling, spelled
 from ..scoring.registry import scorer_type
 from ..text.inputs import Row
 from .run import Scored, take
@@ -20,6 +22,7 @@ from .step import ScoreBatch
 # The driver holds one wave of rows at a time. Each wave starts its own workers.
 _WAVE_ROWS = 100_000
 _CPUS_A_WORKER = 4
+_SECONDS_TO_START = 600
 
 
 class _ScoreChunk(ScoreBatch):
@@ -31,23 +34,25 @@ class _ScoreChunk(ScoreBatch):
 class RayCluster:
     def __init__(self, address: str, workers: int | None, options: dict[str, Any]) -> None:
         self._ray = ray = connect(address, workers)
-        resources = ray.cluster_resources()
-        cpus = int(resources.get("CPU", 1))
-        gpus = 0 if options.get("device") == "cpu" else int(resources.get("GPU", 0))
-        self._workers = workers or gpus or max(min(2, cpus), cpus // _CPUS_A_WORKER)
-        share = min(_CPUS_A_WORKER, cpus // self._workers)
-        if not share:
-            raise ValueError(
-                f"The cluster has {cpus} CPUs. Use {option('workers', cpus)} or fewer."
-            )
-        self._resources = {"num_cpus": share, "num_gpus": min(1, gpus / self._workers)}
-        self._options = {"device": "cuda", **options} if gpus else options
+        nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+        self._workers, self._resources = plan(nodes, workers, options.get("device") != "cpu")
+        # Workers that do not fit yet join when an autoscaler has made room.
+        room = int(sum(node.get("CPU", 0) for node in nodes))
+        self._pool = {"min_size": max(1, min(room, self._workers)), "max_size": self._workers}
+        self._options, gpus = options, self._resources["num_gpus"]
         self._chunk_rows = 2048 if gpus else 128
         self.result_type = scorer_type(options["metric"]).result_type
         # Asked of a worker, so that the driver needs no model and a bad one fails early.
         probe = ray.remote(**self._resources)(_signature_of).remote(self._options, SPELLING.get())
         try:
-            self.signature: str = ray.get(probe)
+            self.signature: str = ray.get(probe, timeout=_SECONDS_TO_START)
+        except ray.exceptions.GetTimeoutError:
+            ray.cancel(probe)
+            raise ValueError(
+                f"No Ray worker had the model ready in {_SECONDS_TO_START} seconds. Each needs "
+                f"{self._resources}, and the cluster has {ray.available_resources() or 'nothing'} "
+                "free. Add nodes or stop other jobs, and download the model on each node."
+            ) from None
         except ray.exceptions.RayTaskError as error:
             raise ValueError(f"A Ray worker could not load the model: {error.cause}") from None
 
@@ -86,13 +91,29 @@ class RayCluster:
             fn_constructor_kwargs=self._options,
             batch_size=None,
             batch_format="pyarrow",
-            compute=self._ray.data.ActorPoolStrategy(size=self._workers),
+            compute=self._ray.data.ActorPoolStrategy(**self._pool),
             max_restarts=-1,
             max_task_retries=-1,
             **self._resources,
         )
         for batch in scored.iter_batches(batch_size=None, batch_format="pyarrow"):
             yield from batch.to_pylist()
+
+
+def plan(
+    nodes: list[dict[str, float]], workers: int | None, use_gpus: bool
+) -> tuple[int, dict[str, float]]:
+    """How many workers, and what each asks for. A worker must fit on one node."""
+    with_gpus = [node for node in nodes if use_gpus and node.get("GPU") and node.get("CPU")]
+    cpus = [int(node["CPU"]) for node in with_gpus or nodes if node.get("CPU", 0) >= 1]
+    if not cpus:  # an autoscaler may still bring nodes up
+        return workers or 1, {"num_cpus": 1, "num_gpus": 0}
+    gpus, usual = int(sum(node["GPU"] for node in with_gpus)), min(_CPUS_A_WORKER, *cpus)
+    by_cpus = max(min(2, sum(cpus)), sum(count // usual for count in cpus))
+    workers = workers or min(gpus, sum(cpus)) or by_cpus
+    fitting = (n for n in range(_CPUS_A_WORKER, 0, -1) if sum(c // n for c in cpus) >= workers)
+    gpu_share = 1 / math.ceil(workers / gpus) if gpus else 0
+    return workers, {"num_cpus": next(fitting, 1), "num_gpus": gpu_share}
 
 
 def _signature_of(options: dict[str, Any], spelling: Spelling) -> str:
@@ -104,7 +125,7 @@ def connect(address: str, workers: int | None) -> Any:
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     local = {}
     if address == "local":
-        _keep_on_loopback()
+        os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
         cpus = workers if workers and workers > (os.cpu_count() or 1) else None
         local = {"include_dashboard": False, "num_cpus": cpus}
     ray = require("ray", "ray")
@@ -112,15 +133,23 @@ def connect(address: str, workers: int | None) -> Any:
     context.enable_progress_bars = context.print_on_execution_start = False
     for name in ("ray", "ray.data"):
         logging.getLogger(name).setLevel(logging.ERROR)
-    ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **local)
+    with _on_loopback() if local else contextlib.nullcontext():
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **local)
     return ray
 
 
-def _keep_on_loopback() -> None:
-    os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+@contextlib.contextmanager
+def _on_loopback() -> Iterator[None]:
+    """The cluster's processes inherit these variables, and the caller gets its own back."""
     # A new cluster asks cloud metadata services about its host, even with usage statistics off.
     # Those requests are plain HTTP, so a proxy on a closed port stops them and spares the Hub.
     mirror = urlsplit(os.environ.get("HF_ENDPOINT", "")).hostname
-    direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
+    before = {name: os.environ.pop(name, None) for name in ("http_proxy", "no_proxy")}
     os.environ["http_proxy"] = "http://127.0.0.1:9"
-    os.environ["no_proxy"] = ",".join(filter(None, ["127.0.0.1", "localhost", mirror, direct]))
+    os.environ["no_proxy"] = ",".join(filter(None, ["127.0.0.1", "localhost", mirror]))
+    try:
+        yield
+    finally:
+        for name in before:
+            del os.environ[name]
+        os.environ.update({name: value for name, value in before.items() if value is not None})

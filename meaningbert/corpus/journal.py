@@ -5,6 +5,7 @@ the input files, or null once a broken row has stopped the run. A line with `sco
 chunk, with the hash of its texts.
 """
 
+import contextlib
 import hashlib
 import json
 import os
@@ -43,6 +44,8 @@ class Journal:
             self._append({"format": FORMAT, "signature": signature, "inputs": inputs})
             return 0
         before, now = (set(_settings(text)) for text in (saved["signature"], signature))
+        if "|modules:" not in saved["signature"]:  # the first release did not record them
+            now = {field for field in now if not field.startswith("modules:")}
         if before != now:
             changes = (", ".join(sorted(fields)) for fields in (before - now, now - before))
             raise self._refusal("the signature has changed ({} is now {})".format(*changes))
@@ -55,6 +58,11 @@ class Journal:
         os.truncate(self.path, whole_bytes)  # drops a line that a crash cut short
         self._append({"inputs": inputs})
         return done
+
+    def has_scores(self) -> bool:
+        with contextlib.suppress(OSError, ValueError):
+            return any("scores" in entry for entry, _ in self._entries())
+        return False
 
     def add(self, rows: list[Row], result: Result) -> None:
         self._append({"texts": _hash(rows), **{f: getattr(result, f) for f in _RESULT_FIELDS}})

@@ -19,9 +19,20 @@ PREDICTION = _names(
     "hypotheses response paraphrase target tgt sentence2 text2 sentenceb textb generated "
     "generation simplifiedtext systemoutput simpsent"
 )
+# These come second to the names above, unless those may be a data set's own answers.
+MODEL_OUTPUT = _names(
+    "modeloutput generatedtext completion predicted predictedtext outputtext modelprediction "
+    "modelresponse llmoutput llmresponse sysout mt rewritten rewrittentext"
+)
+MAYBE_GOLD = _names(
+    "target tgt simple simplification simplified simplifiedtext simpsent paraphrase"
+)
+MODEL_WORDS = r"pred|out|gen|hyp|sys|model|llm|gpt|llama|t5|bart|respon|complet|cand|rewrit|simpl"
 RATING = _names("rating meaning human humanscore humanrating meaningpreservation")
 LABEL = _names("label class goldlabel")
-KNOWN = REFERENCE | PREDICTION | RATING | LABEL | _names("id textid text split score")
+KNOWN = (
+    REFERENCE | PREDICTION | MODEL_OUTPUT | RATING | LABEL | _names("id textid text split score")
+)
 
 
 def normal(name: str) -> str:
@@ -33,7 +44,7 @@ def is_id(name: str) -> bool:
 
 
 def matching(columns: Sequence[str], names: Collection[str]) -> list[str]:
-    return [column for column in columns if normal(column) in names]
+    return [column for column in columns if len(column) < 500 and normal(column) in names]
 
 
 def find_column(
@@ -51,7 +62,7 @@ def find_column(
         problem = f"has several columns that fit: {' and '.join(map(repr, found))}"
     else:
         problem = "has no column with a usual name"
-    listed = ", ".join(repr(column[:40]) for column in columns)
+    listed = ", ".join(repr(column[:40]) for column in columns[:50])
     raise ValueError(
         f"{file} {problem}. Its columns are {listed}. Name one with {option(setting)}, or correct "
         "the header."

@@ -1,7 +1,7 @@
 """Finds the header in rows of cells, from a delimited file or a spreadsheet."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from .columns import matching
@@ -17,11 +17,12 @@ def filled(cells: list[Any]) -> list[str]:
     return [str(cell) for cell in cells if str(cell).strip()]
 
 
-def find_header(sample: list[Cells], known: Collection[str]) -> Cells:
+def find_header(sample: list[Cells], source: Source) -> Cells:
     """The header among a file's first non-empty rows, which may open with a title."""
-    for row in sample:
+    known = source.reading.known_columns
+    for place, row in enumerate(sample):
         if len(matching(filled(row[1]), known)) >= 2:
-            return row
+            return _header_above(sample[:place], row, source) or row
     width = Counter(len(cells) for _, cells in reversed(sample)).most_common(1)[0][0]
     for row in sample:
         wide = len(filled(row[1])) >= 2 and len(row[1]) == width
@@ -30,11 +31,22 @@ def find_header(sample: list[Cells], known: Collection[str]) -> Cells:
     return sample[0]
 
 
+def _header_above(above: list[Cells], named: Cells, source: Source) -> Cells | None:
+    """A row with the table's shape is no title, so `named` may be data that looks like names."""
+    shaped = [
+        (line, cells)
+        for line, cells in above
+        if len(cells) == len(named[1]) and len(filled(cells)) > len(filled(named[1])) / 2
+    ]
+    if not shaped or (len(shaped) == 1 and shaped[0][0] + 1 < named[0] and shaped[0] == above[-1]):
+        return None  # one line that an empty line sets apart is a title, also with a comma in it
+    source.advice = f"If the header is on line {named[0]}, delete the lines above it."
+    return shaped[0]
+
+
 def column_names(header: Cells, source: Source) -> list[str]:
-    if (
-        header[0] > 1
-        and (note := f"{source.name}: the header is on line {header[0]}.") not in source.notes
-    ):
+    note = f"{source.name}: the header is on line {header[0]}."
+    if header[0] > 1 and note not in source.notes:
         source.notes.append(note)
     names = [str(cell).strip() for cell in header[1]]
     names = [name or f"column {number}" for number, name in enumerate(names, 1)]

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -9,7 +10,9 @@ import weakref
 from collections.abc import Iterator
 from pathlib import Path
 
+from .compression import unpacked
 from .formats import BY_SUFFIX, FORMATS
+from .lookalikes import doubt_lines
 from .table import PathLike, Reading, Record, Source, Table
 from .text import without_ending
 
@@ -20,18 +23,19 @@ def open_table(
     """`file` may be "-". With `plain`, a file with no table extension has one text a line."""
     name = name or ("standard input" if file == "-" else os.fspath(file))
     source = Source(_rereadable(file, name), name, reading or Reading())
-    with source.path.open("rb") as stream:
+    with unpacked(source.path, name) as stream:
         start = stream.read(8)
     known = [format for format in FORMATS if start.startswith(format.magic)]
-    if format := known[0] if known else BY_SUFFIX.get(source.path.suffix.lower()):
+    if format := known[0] if known else BY_SUFFIX.get(source.suffix):
         return format.read(source)
     text = source.text
 
     def lines() -> Iterator[Record]:
         return ((number, {"text": without_ending(line)}) for number, line in enumerate(text, 1))
 
-    if plain:
-        return Table(source, ["text"], lines, plain=True)
+    if plain and not re.fullmatch(r'\{\s*"[^"]*"\s*:.*\}', text.first_line):
+        doubt_lines(table := Table(source, ["text"], lines, plain=True))
+        return table
     opened = (format for format in FORMATS if text.first_line.startswith(format.openings))
     return next(opened, BY_SUFFIX[".tsv"]).read(source)
 

@@ -3,13 +3,15 @@
 import functools
 import json
 import os
+import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
-from .columns import KNOWN, normal
+from .columns import KNOWN, find_column, normal
+from .compression import inner_name
 from .text import TextFile
 
 PathLike = str | os.PathLike[str]
@@ -27,25 +29,44 @@ class Reading:
     prediction_column: str | None = None
     id_column: str | None = None
     encoding: str | None = None
+    sheet: str | None = None
+    quotes: str | None = None
+    ignore_extra_ids: bool = False
 
     @classmethod
     def among(cls: type[AnyReading], options: Mapping[str, Any]) -> AnyReading:
         return cls(**{f.name: options[f.name] for f in fields(cls) if f.name in options})
 
     @property
-    def known_columns(self) -> frozenset[str]:
+    def named_columns(self) -> frozenset[str]:
         named = (self.reference_column, self.prediction_column, self.id_column)
-        return KNOWN | {normal(column) for column in named if column}
+        return frozenset(normal(column) for column in named if column)
+
+    @property
+    def known_columns(self) -> frozenset[str]:
+        return KNOWN | self.named_columns
 
 
 @dataclass(eq=False)
 class Source:
-    """`notes` tell the user how the file was read."""
+    """`notes` tell the user how the file was read, and `advice` where else to look for columns."""
 
     path: Path
     name: str
     reading: Reading
     notes: list[str] = field(default_factory=list)
+    advice: str = ""
+    _doubts: set[str] = field(default_factory=set)
+
+    @property
+    def suffix(self) -> str:
+        return inner_name(self.path).suffix.lower()
+
+    def doubt(self, kind: str, message: str) -> None:
+        """Warn, once for each kind, that the file may mean something else."""
+        if kind not in self._doubts:
+            self._doubts.add(kind)
+            warnings.warn(message, stacklevel=2)
 
     @functools.cached_property
     def text(self) -> TextFile:
@@ -71,6 +92,12 @@ class Table:
 
     def where(self, number: int) -> str:
         return f"{self.name}, {self.unit} {number}"
+
+    def find(self, wanted: str | None, usual: Collection[str], setting: str) -> str:
+        try:
+            return find_column(self.columns, wanted, usual, setting, self.name)
+        except ValueError as error:
+            raise ValueError(f"{error} {self.source.advice}".strip()) from None
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
 """Reads a text file line by line, in the encoding and line ending that it was saved with."""
 
 import codecs
+import contextlib
+import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,6 +11,7 @@ from typing import TextIO
 import chardet
 
 from ..basics.options import option
+from .compression import unpacked
 
 _SAMPLE_BYTES = 200_000
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
@@ -29,7 +32,7 @@ class TextFile:
         advice = f"If that is wrong, name its encoding with {option('encoding')}."
         guessed = not encoding and self._shown != "utf-8"
         self.notes = [f"{name}: read as {self._shown}. {advice}"] * guessed
-        with path.open(encoding=self._encoding, errors="replace", newline="") as file:
+        with self._open("replace", "") as file:
             if (start := file.read(4096)).count("\0") > max(4, len(start) // 8):
                 raise ValueError(
                     f"{name} is not {self._shown} text. Save it as UTF-8, or name its encoding, "
@@ -45,9 +48,8 @@ class TextFile:
 
     def __iter__(self) -> Iterator[str]:
         """Lines with their endings. U+2028, form feeds and a lone CR do not end one."""
-        options = {"errors": "surrogateescape", "newline": self._newline}
         number = 0
-        with self._path.open("r", -1, self._encoding, **options) as file:
+        with self._open("surrogateescape", self._newline) as file:
             try:
                 for number, line in enumerate(file, 1):
                     if not line.isascii() and (found := _UNDECODED.search(line)):
@@ -62,8 +64,16 @@ class TextFile:
                     "Save it again as UTF-8."
                 ) from None
 
+    @contextlib.contextmanager
+    def _open(self, errors: str, newline: str) -> Iterator[TextIO]:
+        with (
+            unpacked(self._path, self.name) as stream,
+            io.TextIOWrapper(stream, self._encoding, errors, newline) as file,
+        ):
+            yield file
+
     def _find_encoding(self) -> str:
-        with self._path.open("rb") as file:
+        with unpacked(self._path, self.name) as file:
             sample = bytearray(file.read(4))
             if not sample.startswith(_WIDE_MARKS):
                 file.seek(0)

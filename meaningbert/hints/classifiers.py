@@ -1,5 +1,6 @@
 """The two convergence classifiers, which read the pair (question, hint)."""
 
+import json
 import os
 import warnings
 from collections.abc import Iterable
@@ -39,7 +40,8 @@ class _Classifier:
         device: Any = None,
     ) -> None:
         self._runtime = Runtime.from_options(device, "float32", batch_size, "auto", False)
-        self._saving, self._show_progress = (checkpoint, checkpoint_step), enable_tqdm
+        self.checkpoint, self.checkpoint_step = checkpoint, checkpoint_step
+        self.enable_tqdm = enable_tqdm
         if model_name in _PUBLISHED:
             folder = fetch_classifier(f"convergence-{self._kind}/{model_name}.zip", force_download)
         elif not (folder := Path(model_name).expanduser()).joinpath("config.json").is_file():
@@ -54,15 +56,15 @@ class _Classifier:
         self.signature = str(signature)
         self._method = str(signature.only("metric", *encoder.identity))
 
-    def evaluate(self, instances: Iterable[Instance]) -> list[list[float]]:
+    def evaluate(self, instances: Iterable[Instance], **_: Any) -> list[list[float]]:
         """One list of scores for each instance. Each score is also stored in `hint.metrics`."""
         checked = check_instances(instances, need_answer=False)
-        saved = SavedProgress(*self._saving, self._method)
+        saved = SavedProgress(self.checkpoint, self.checkpoint_step, self._method)
         pairs = dict.fromkeys((i.question.question, h.hint) for i in checked for h in i.hints)
         waiting = sorted((p for p in pairs if saved.get(*p) is None), key=lambda p: len("".join(p)))
         size, cut = self._runtime.batch_size or 256, 0
         try:
-            for start in tqdm(range(0, len(waiting), size), disable=not self._show_progress):
+            for start in tqdm(range(0, len(waiting), size), disable=not self.enable_tqdm):
                 outputs = self._load().run(batch := waiting[start : start + size], self._runtime)
                 for pair, label in zip(batch, outputs.values.argmax(1).tolist(), strict=True):
                     saved.put(label, *pair)
@@ -89,6 +91,9 @@ class _Classifier:
     def _load(self) -> Encoder:
         if self._encoder is None:
             folder, config = self._files.folder, read_config(self._files.folder)
+            stated = json.loads((folder / "config.json").read_bytes())
+            if not {"id2label", "num_labels"} & set(stated):  # the weights are checked against it
+                config.num_labels = self._labels
             if config.num_labels != self._labels:
                 raise ValueError(
                     f"{self._files.name} has {config.num_labels} labels, and {type(self).__name__} "

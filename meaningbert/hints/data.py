@@ -1,7 +1,7 @@
 """Questions, answers and hints, with the attribute names that HintEval programs use."""
 
 from collections.abc import Iterable
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, asdict, dataclass, field
 from typing import Any
 
 from ..text.inputs import as_list, check_text, is_blank
@@ -13,10 +13,15 @@ class Metric:
     value: float
     metadata: dict[str, Any] = field(default_factory=dict)
 
+    def to_dict(self) -> dict[str, Any]:
+        """HintEval calls this when it stores a data set."""
+        return asdict(self)
+
 
 @dataclass
 class _Annotated:
     _: KW_ONLY
+    entities: list[Any] = field(default_factory=list)
     metrics: dict[str, Metric] = field(default_factory=dict)
     metadata: dict[str, Any] = field(default_factory=dict)
 
@@ -24,6 +29,7 @@ class _Annotated:
 @dataclass
 class Question(_Annotated):
     question: str
+    question_type: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass
@@ -34,6 +40,7 @@ class Answer(_Annotated):
 @dataclass
 class Hint(_Annotated):
     hint: str
+    source: str | None = None
 
 
 @dataclass
@@ -43,12 +50,18 @@ class Instance:
     hints: list[Hint]
     metadata: dict[str, Any] = field(default_factory=dict)
 
+    @classmethod
+    def from_strings(cls, question: str, answers: list[str], hints: list[str]) -> "Instance":
+        texts = as_list(answers, "answers"), as_list(hints, "hints")
+        return cls(Question(question), list(map(Answer, texts[0])), list(map(Hint, texts[1])))
+
 
 def check_instances(instances: Iterable[Instance], need_answer: bool) -> list[Instance]:
+    """Any objects with these attributes will do, such as HintEval's own."""
     checked = as_list(instances, "instances")
     for number, instance in enumerate(checked):
         where = f"instance {number}"
-        if not isinstance(instance, Instance):
+        if not all(hasattr(instance, name) for name in ("question", "answers", "hints")):
             raise TypeError(f"{where} is a {type(instance).__name__}. Pass a list of Instance.")
         if need_answer and not instance.answers:
             raise ValueError(f"{where} has no answer. Give it answers=[Answer(text)].")
@@ -60,7 +73,7 @@ def check_instances(instances: Iterable[Instance], need_answer: bool) -> list[In
         ):
             name = kind.__name__.lower()
             for item in items:
-                if not isinstance(item, kind):
+                if not hasattr(item, name):
                     raise TypeError(f"A {name} of {where} is {item!r}. Pass {kind.__name__}(text).")
                 if is_blank(check_text(getattr(item, name), f"a {name} of {where}")):
                     raise ValueError(f"A {name} of {where} is empty. Fill it in, or remove it.")

@@ -10,7 +10,7 @@ from tqdm.auto import tqdm
 
 from ..basics.options import check_count
 from ..scoring.signature import Signature
-from .chat import LocalChat, Messages, ServerChat
+from .chat import LocalChat, Messages, RetiredChat, ServerChat
 from .data import Instance, Metric, check_instances
 from .progress import SavedProgress
 from .replies import answer_key, listed_answers, yes_or_no
@@ -20,7 +20,7 @@ ATTEMPTS = 3
 # Saved progress is keyed by this too. Raise it when a prompt changes.
 PROMPTS_VERSION = 1
 TOGETHER_URL = "https://api.together.xyz/v1"
-# Each name's model on the Hub, and on Together.
+# Each name's model on the Hub, and the id that Together had for it.
 _MODELS = {
     "llama-3-8b": ("meta-llama/Meta-Llama-3-8B-Instruct", "meta-llama/Llama-3-8b-chat-hf"),
     "llama-3-70b": ("meta-llama/Meta-Llama-3-70B-Instruct", "meta-llama/Llama-3-70b-chat-hf"),
@@ -64,15 +64,19 @@ class LlmBased:
         retries: int = 4,
         device: Any = None,
     ) -> None:
-        self._name, self._show_progress = model_name, enable_tqdm
-        self._saving = checkpoint, checkpoint_step
+        self._name, self.enable_tqdm = model_name, enable_tqdm
+        self.checkpoint, self.checkpoint_step = checkpoint, checkpoint_step
         self._concurrency = check_count("concurrency", concurrency) or 1
         on_hub, on_together = _MODELS.get(model_name, (model_name, model_name))
-        self._chat: ServerChat | LocalChat
+        self._chat: ServerChat | LocalChat | RetiredChat
         if base_url:
             self._chat = ServerChat(
                 on_hub, base_url, api_key or together_ai_api_key, timeout, retries
             )
+        elif together_ai_api_key and model_name in _MODELS:
+            self._chat = RetiredChat(on_together, TOGETHER_URL)
+            if not checkpoint:  # saved progress may still hold every answer
+                self._chat([], 0)
         elif together_ai_api_key:
             self._chat = ServerChat(
                 on_together, TOGETHER_URL, together_ai_api_key, timeout, retries
@@ -84,13 +88,13 @@ class LlmBased:
         self._method = {**self._chat.identity, "prompts": PROMPTS_VERSION}
         self.signature = str(Signature.of("convergence-llm", **self._method))
 
-    def evaluate(self, instances: Iterable[Instance]) -> list[list[float]]:
+    def evaluate(self, instances: Iterable[Instance], **_: Any) -> list[list[float]]:
         """One list of scores for each instance. Each score is also stored in `hint.metrics`."""
         checked = check_instances(instances, need_answer=True)
-        saved = SavedProgress(*self._saving, self._method)
+        saved = SavedProgress(self.checkpoint, self.checkpoint_step, self._method)
         key, pool = f"convergence-llm-{self._name}", ThreadPoolExecutor(self._concurrency)
         try:
-            for instance in tqdm(checked, unit="question", disable=not self._show_progress):
+            for instance in tqdm(checked, unit="question", disable=not self.enable_tqdm):
                 candidates = self._candidates(instance, saved) if instance.hints else []
                 for hint in instance.hints:
                     fits = saved.get("fits", hint.hint, candidates)
@@ -110,15 +114,19 @@ class LlmBased:
         self._chat.release()
 
     def _candidates(self, instance: Instance, saved: SavedProgress) -> list[str]:
-        """Wrong answers, then the true one, which comes from the instance and never the model."""
+        """Wrong answers, then the true one, which never comes from the model."""
         question, answers = instance.question, [answer.answer for answer in instance.answers]
         key = f"candidate_answers-{self._name}"
-        wrong = _wrong_ones(question.metadata.get(key) or [], answers)
+        stored = question.metadata.get(key) or []
+        # A stored list ends with the true answer, in any wording, unless it has it earlier.
+        is_earlier = not {*map(answer_key, answers)}.isdisjoint(map(answer_key, stored[:-1]))
+        true = stored[-1] if stored and not is_earlier else answers[0]
+        wrong = _wrong_ones(stored, [*answers, true])
         wrong = wrong or saved.get("wrong", question.question, answers)
         if not wrong:
             wrong = self._list_wrong(question.question, answers)
             saved.put(wrong, "wrong", question.question, answers)
-        question.metadata[key] = [*wrong, answers[0]]
+        question.metadata[key] = [*wrong, true]
         return question.metadata[key]
 
     def _list_wrong(self, question: str, answers: list[str]) -> list[str]:
@@ -135,7 +143,7 @@ class LlmBased:
         if not wrong:
             raise ValueError(
                 f"{problem} in {ATTEMPTS} tries. Use a stronger model, or put your own list in "
-                f"question.metadata['candidate_answers-{self._name}']."
+                f"question.metadata['candidate_answers-{self._name}'], the true answer last."
             )
         warnings.warn(f"{problem}, not {WRONG_ANSWERS}, so its scores are coarser.", stacklevel=4)
         return wrong

@@ -15,9 +15,13 @@ _CHATTER = re.compile(
 _MOST_WORDS = 12
 
 
+def without_thinking(reply: str) -> str:
+    return _THINKING.sub("", reply)
+
+
 def listed_answers(reply: str) -> list[str]:
     """The items of a list, without its preamble, numbering or emphasis."""
-    lines = [line for line in _THINKING.sub("", reply).splitlines() if line.strip()]
+    lines = [line for line in without_thinking(reply).splitlines() if line.strip()]
     marked = [line[mark.end() :] for line in lines if (mark := _LIST_MARK.match(line))]
     items = marked or [line for line in lines if not _CHATTER.match(line.strip("*# "))]
     if len(items) == 1 and len(inline := re.split(r"[,;] +", items[0].split(": ")[-1])) > 3:
@@ -41,7 +45,7 @@ def answer_key(answer: str) -> str:
 
 def yes_or_no(reply: str) -> int | None:
     """1 or 0, or None for a refusal or anything else that is neither."""
-    text = re.sub(r"[*_`#\"“”]", "", _THINKING.sub("", reply)).casefold().strip()
+    text = re.sub(r"[*_`#\"“”]", "", without_thinking(reply)).casefold().strip()
     opening = re.match(r"\W*(yes\b|no(?=\s*(?:$|[\n.,;:!()–—-])))", text)
     stated = re.findall(r"\banswer(?: is)?:?\s+'?(yes|no)\b", text)
     verdicts = {opening[1]} if opening else set(stated)

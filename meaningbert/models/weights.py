@@ -47,11 +47,13 @@ class Weights:
 
     def transformers_model(self, dtype: torch.dtype) -> Any:
         bare = "T5EncoderModel" if self.config.model_type == "t5" else "AutoModel"
+        config = load_config(self._own_folder)
+        config.num_labels = self.config.num_labels
         model, untrained = load_model(
             "AutoModelForSequenceClassification" if self.classifier else bare,
             self.folder,
             torch.float32 if self._adapter else dtype,
-            config=load_config(self._own_folder),
+            config=config,
             ignore_mismatched_sizes=True,
         )
         needed = [name for name in untrained if self.classifier or not name.startswith("pooler.")]

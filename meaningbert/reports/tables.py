@@ -15,6 +15,7 @@ _LATEX = {c: "\\" + c for c in "&%$#_{}"} | {
     ">": r"\textgreater{}",
     "[": "{[}",
     "]": "{]}",
+    "*": "{*}",
 }
 
 Rows = Sequence[Sequence[Any]]
@@ -29,10 +30,13 @@ def text_table(header: Sequence[str], rows: Rows) -> str:
     return _table(header, rows, "simple", str)
 
 
-def markdown_table(header: Sequence[str], rows: Rows) -> str:
+def as_markdown(text: str) -> str:
     # An underscore inside a word, and a bracket that opens no link, are already plain text.
-    markup = re.compile(r"[\\|*`<]|(?<![^\W_])_|(?<=\])\(")
-    return _table(header, rows, "github", lambda cell: markup.sub(r"\\\g<0>", cell))
+    return re.sub(r"[\\|*`<]|(?<![^\W_])_|(?<=\])\(", r"\\\g<0>", one_line(text))
+
+
+def markdown_table(header: Sequence[str], rows: Rows) -> str:
+    return _table(header, rows, "github", as_markdown)
 
 
 def latex_table(header: Sequence[str], rows: Rows) -> str:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from ..basics.options import option
+from ..text.sentences import is_paragraph
+from .signature import Signature
 
 
 @dataclass(frozen=True)
@@ -90,3 +92,12 @@ def mean_of(values: Sequence[float]) -> float | None:
 def _some_rows(rows: list[int]) -> str:
     shown = ", ".join(map(str, rows[:5])) + (", ..." if len(rows) > 5 else "")
     return f" (row {shown})" if len(rows) == 1 else f" (rows {shown})"
+
+
+def paragraph_advice(signature: str, sources: Sequence[str]) -> list[str]:
+    reads_whole = Signature.parse(signature).fields.get("long_text") == "truncate"
+    advice = (
+        "Most sources are paragraphs. Read whole, they hide lost detail and small differences "
+        f"between systems: consider {option('long_text', 'align')}."
+    )
+    return [advice] * (reads_whole and 2 * sum(map(is_paragraph, sources)) > len(sources))

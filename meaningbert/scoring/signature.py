@@ -5,8 +5,6 @@ import re
 from dataclasses import dataclass
 from importlib import metadata
 
-import torch
-
 from ..basics.version import __version__
 
 
@@ -35,5 +33,5 @@ class Signature:
 
 @functools.cache
 def _libraries() -> dict[str, str]:
-    versions = {name: metadata.version(name) for name in ("transformers", "tokenizers")}
-    return {**versions, "torch": torch.__version__.split("+")[0]}
+    names = ("transformers", "tokenizers", "torch")
+    return {name: metadata.version(name).split("+")[0] for name in names}

@@ -20,6 +20,12 @@ def require_splitter() -> str:
     return f"sentencex-{metadata.version('sentencex')}"
 
 
+def is_paragraph(text: str) -> bool:
+    """A rough guess, which needs no splitter."""
+    breaks = len(re.findall(r"[a-z)]{2}[\"”’]? ?[.!?][\"”’]?\s+\S", text))
+    return breaks >= (1 if len(text.split()) > 40 else 2)
+
+
 def split_sentences(text: str) -> list[Span]:
     """Character spans that together hold everything but the white space between them."""
     sentencex = require("sentencex", "align")

@@ -48,6 +48,8 @@ def train(
     keep: Collection[str] | None = None,
     reverse: Collection[str] | None = None,
     encoding: str | None = None,
+    sheet: str | None = None,
+    quotes: str | None = None,
     **options: Any,
 ) -> dict[str, Any]:
     """Train a checkpoint into the folder `output`, and return its audit.

@@ -10,11 +10,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from ...basics.options import check_choice, option
+from ...text.inputs import MAX_CHARACTERS
 from ..columns import matching
 from ..grid import SAMPLE_ROWS, Cells, body, column_names, filled, find_header
 from ..table import Format, Output, Source, Table, as_text
 from ..text import BadRowError, open_for_writing, without_ending
 
+QUOTES = ("syntax", "text")
+_LONGEST_LINE = 16_000_000
 _FORMULA = re.compile(r"\s*(?:[=@]|[+-](?![\d.,]+$))")
 _QUOTED_FIELD = re.compile(r'"[^"]*(?:""[^"]*)*"')
 
@@ -23,7 +27,7 @@ class Delimited(Format):
     suffixes = (".csv", ".tsv")
 
     def read(self, source: Source) -> Table:
-        rows = _Rows(source, "," if source.path.suffix.lower() == ".csv" else "\t")
+        rows = _Rows(source, "," if source.suffix == ".csv" else "\t")
         return Table(source, column_names(rows.header, source), lambda: rows)
 
     def write(self, path: Path, suffix: str, output: Output) -> None:
@@ -48,8 +52,14 @@ class _Rows:
         csv.field_size_limit(max(csv.field_size_limit(), 1 << 26))
         self._source, self._text, self._known = source, source.text, source.reading.known_columns
         self._delimiter = max(dict.fromkeys([likely, "\t", ";", ","]), key=self._plausibility)
-        self.header = find_header(self._sample(self._delimiter), self._known)
-        self._quoted = self._delimiter != "\t" or self._uses_quoting()
+        source.advice = ""  # of another delimiter
+        self.header = find_header(self._sample(self._delimiter), source)
+        if quotes := source.reading.quotes:
+            self._quoted = check_choice("quotes", quotes, QUOTES) == "syntax"
+        else:
+            self._quoted = self._delimiter != "\t" or self._uses_quoting()
+            if self._delimiter == "\t":
+                self._show_quoting()
 
     def __iter__(self) -> Iterator[tuple[int, dict[str, Any]]]:
         return self._records(self._quoted)
@@ -58,12 +68,21 @@ class _Rows:
         rows = self._parsed(self._delimiter, self.header[0]) if quoted else self._split()
         return body(rows, self.header, self._source)
 
-    def _split(self) -> Iterator[Cells]:
+    def _lines(self) -> Iterator[tuple[int, str]]:
         for number, line in enumerate(self._text, 1):
+            if len(line) > _LONGEST_LINE:
+                raise BadRowError(
+                    f"{self._text.name}, line {number} has {len(line):,} characters, over the "
+                    f"limit of {_LONGEST_LINE:,} a line and {MAX_CHARACTERS:,} a text. Split it."
+                )
+            yield number, line
+
+    def _split(self) -> Iterator[Cells]:
+        for number, line in self._lines():
             yield number, without_ending(line).split(self._delimiter)
 
     def _parsed(self, delimiter: str, skip: int = 0) -> Iterator[Cells]:
-        lines = ("" if number <= skip else line for number, line in enumerate(self._text, 1))
+        lines = ("" if number <= skip else line for number, line in self._lines())
         # "a, b" in the header means that a space after each delimiter is layout, not text.
         spaced = bool(skip) and all(cell.startswith(" ") for cell in self.header[1][1:])
         reader = csv.reader(lines, delimiter=delimiter, strict=bool(skip), skipinitialspace=spaced)
@@ -94,7 +113,7 @@ class _Rows:
 
     def _plausibility(self, delimiter: str) -> tuple[int, float]:
         sample = self._sample(delimiter)
-        _, header = find_header(sample, self._known)
+        _, header = find_header(sample, self._source)
         agreeing = sum(len(cells) == len(header) > 1 for _, cells in sample) / len(sample)
         return len(matching(header, self._known)), agreeing
 
@@ -118,6 +137,16 @@ class _Rows:
                         quoted_commas += "," in cell
         # Excel quotes every cell with a comma, even between tabs.
         return certain or (quoted_commas > 1 and not bare_commas)
+
+    def _show_quoting(self) -> None:
+        with contextlib.suppress(BadRowError):
+            cells = ((line, cell) for line, row in self._split() for cell in row)
+            if line := next((line for line, cell in cells if cell.startswith('"')), None):
+                chosen, other = QUOTES if self._quoted else QUOTES[::-1]
+                self._source.notes.append(
+                    f"{self._text.name}: quote marks, as on line {line}, are read as {chosen}. "
+                    f"If that is wrong, use {option('quotes', other)}."
+                )
 
     def _readable_to(self, quoted: bool) -> float:
         line = self.header[0]

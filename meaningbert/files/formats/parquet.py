@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from ..compression import unpacked
 from ..table import FORMAT_VERSION, Format, Output, Record, Source, Table, as_text
 
 
@@ -18,12 +19,14 @@ class Parquet(Format):
 
         def records() -> Iterator[Record]:
             # Buffered reads keep memory flat even when the file is one large row group.
-            with parquet.ParquetFile(source.path, buffer_size=1 << 20, pre_buffer=False) as file:
+            with unpacked(source.path, source.name) as stream:
+                file = parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
                 batches = file.iter_batches(2048, use_threads=False)
                 yield from enumerate((row for batch in batches for row in batch.to_pylist()), 1)
 
         try:
-            schema = parquet.read_schema(source.path)
+            with unpacked(source.path, source.name) as stream:
+                schema = parquet.read_schema(stream)
         except pyarrow.ArrowException:
             raise ValueError(
                 f"{source.name} is not a whole Parquet file. Export it again."
@@ -35,8 +38,8 @@ class Parquet(Format):
         from pyarrow import parquet
 
         columns, rows = output.columns, output.rows
-        kinds = {field.name: field.type for field in output.arrow_schema or ()}
-        seen: dict[str, set[Any]] = {column: set() for column in columns if column not in kinds}
+        fields, kinds = {field.name: field for field in output.arrow_schema or ()}, {}
+        seen: dict[str, set[Any]] = {column: set() for column in columns if column not in fields}
         for row in rows():
             for column, found in seen.items():
                 if (value := row.get(column)) is not None:
@@ -47,11 +50,12 @@ class Parquet(Format):
             if len(found) != 1 or None in found:  # mixed or nested values are kept as JSON text
                 mixed.add(column)
             kinds[column] = pyarrow.string() if column in mixed else found.pop()
-        metadata = {
-            "meaningbert_format": str(FORMAT_VERSION),
-            "meaningbert_signature": output.signature,
+        # The input's own holds class names, and says which column is pandas' index.
+        metadata = (getattr(output.arrow_schema, "metadata", None) or {}) | {
+            b"meaningbert_format": str(FORMAT_VERSION),
+            b"meaningbert_signature": output.signature,
         }
-        layout = pyarrow.schema([(column, kinds[column]) for column in columns], metadata)
+        layout = pyarrow.schema([fields.get(c) or (c, kinds[c]) for c in columns], metadata)
         remaining = (
             row | {c: as_text(row[c]) for c in mixed if row.get(c) is not None} for row in rows()
         )

@@ -30,6 +30,7 @@ _UNITS = (
 _PERIODS = ("minute", "hour", "day", "week", "month", "year")
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _CONDITION = "(?:only if|unless|except|provided that|as long as|until|only when|if)"
+_STANDS_ALONE = "(?<!even)(?<! as)(?<! or)(?<! and)"
 _AUXILIARY = "is|are|was|were|will|should|must|would|could|does|did|do"
 _PARTY = re.compile(
     r"(?<=\b[Tt]he )[a-z]{2,}(?:er|or|ant|ent|ee|ian|ist|lord)\b"
@@ -120,7 +121,7 @@ HARMFUL: dict[str, Edit] = {
     "roles": _swap_parties,
     "condition": any_of(
         replacing(
-            rf"(?<=\w)(?<!even)(?<! as)(?<! or)(?<! and),? (?:but )?{_CONDITION} [^,.;]+(?=[.;](?!\d))",
+            rf"(?<=\w){_STANDS_ALONE},? (?:but )?{_CONDITION} [^,.;]+(?=[.;](?!\d))",
             "",
         ),
         replacing(rf"^(?i:{_CONDITION}) [^,.;]+, ", ""),

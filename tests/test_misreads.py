@@ -1,0 +1,274 @@
+"""Files and flags that could be taken for something else."""
+
+import bz2
+import gzip
+import json
+import lzma
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import datasets
+import numpy as np
+import pandas as pd
+import pytest
+from test_files import PAIRS, delimited, in_scratch, joined, texts, write  # noqa: F401
+
+from meaningbert import audit
+from meaningbert.cli.main import build_parser
+from meaningbert.files.labelled import Labelling
+from meaningbert.files.pairs import open_pairs
+from meaningbert.files.table import Output, Reading
+from meaningbert.files.writing import write_table
+
+FRAME = pd.DataFrame(PAIRS, columns=["source", "rewrite"])
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+
+
+def test_repeated_flags_add_up_or_are_refused(capsys):
+    parse = build_parser().parse_args
+    assert parse(["score", "--references", "a", "b", "--references", "c"]).references == [*"abc"]
+    assert parse(["audit", "--keep", "x", "--keep", "y"]).keep == ["x", "y"]
+    with pytest.raises(SystemExit):
+        parse(["score", "--predictions", "a", "--predictions", "b"])
+    assert "takes one value, but got a and b" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "spell", [json.dumps, repr, lambda x: str(np.array(x)), lambda x: repr(tuple(x))]
+)
+def test_a_list_in_a_cell(spell):
+    cell = spell(references := ['It\'s a "cat", 😀.', "A dog."])
+    with pytest.warns(UserWarning, match="line 2, column 'source' holds a list"):
+        (item,) = open_pairs(write("a.csv", delimited([(cell, "x")]))).read()
+    assert list(item.row.references) == references
+    with pytest.warns(UserWarning, match="'rewrite' looks like a list"):
+        texts(open_pairs(write("a.csv", delimited([("[1] He left [sic]", cell)]))))
+
+
+def test_gold_beside_an_output():
+    def scored(*header):
+        return open_pairs(
+            write("a.csv", delimited([["a b c d"] * len(header)], header))
+        ).text_columns[1]
+
+    for other in ("model_output", "generated_text", "Flan-T5 (large)", "my_pred"):
+        with pytest.raises(
+            ValueError, match=f"several columns that fit: 'target' and '{other[:7]}"
+        ):
+            scored("source", "target", other)
+    with pytest.warns(UserWarning, match="'ours' also holds text"):
+        assert scored("source", "target", "ours") == "target"
+    assert scored("source", "generated_text") == "generated_text"
+    assert scored("source", "prediction", "generated_text") == "prediction"
+
+
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [
+        ("A cat.\tOne cat.\n", "columns with tabs"),
+        ('<seg id="1">Rain fell.</seg>\n', "markup"),
+        ('["A cat.", "A dog."]\n', "JSON"),
+        ("id,prediction\n", "a table with a header"),
+        ("A c@@ at.\n", "subword"),
+    ],
+)
+def test_plain_text_that_is_not_prose(content, kind):
+    with pytest.warns(UserWarning, match=f"p.txt looks like {kind}"):
+        joined(write("r.txt", "Fine, thanks.\n"), write("p.txt", content))
+
+
+def test_json_lines_under_another_name():
+    path = write("p.txt", '{"id": 1, "prediction": "x"}\n{"id": 2, "prediction": "y"}\n')
+    assert texts(joined(write("r.txt", "a\nb\n"), path)) == [("a", "x"), ("b", "y")]
+
+
+def test_a_data_row_never_becomes_the_header():
+    rows = [("a", "b"), ("original", "simple"), ("c", "d")]
+    path = write("a.csv", delimited(rows, ("src_en", "out_en")))
+    with pytest.raises(ValueError, match=r"'src_en', 'out_en'.*If the header is on line 3"):
+        open_pairs(path)
+    assert (
+        texts(open_pairs(path, Reading(reference_column="src_en", prediction_column="out_en")))
+        == rows
+    )
+    with pytest.raises(ValueError, match="no column with a usual name"):
+        open_pairs(write("a.csv", delimited(rows[1:], rows[0])))
+
+
+@pytest.mark.parametrize("rows", [1, 2])
+def test_the_choice_of_quoting_is_shown_and_can_be_set(rows):
+    path = write("a.tsv", "source\trewrite\n" + '"Go, now."\tLeave.\n' * rows)
+    assert "quote marks, as on line 2, are read as" in open_pairs(path).notes[0]
+    for quotes, text in (("text", '"Go, now."'), ("syntax", "Go, now.")):
+        assert texts(open_pairs(path, Reading(quotes=quotes))) == [(text, "Leave.")] * rows
+
+
+@pytest.mark.parametrize("orient", ["columns", "index", "split", "table", "records"])
+@pytest.mark.parametrize("index", [[3, 2, 1, 0], [*"wxyz"]])
+def test_pandas_json_layouts(orient, index):
+    FRAME.set_axis(index).to_json("a.json", orient=orient)
+    assert texts(open_pairs("a.json")) == PAIRS
+
+
+def test_json_keyed_by_id_or_without_names():
+    references = write("r.json", '{"x": {"references": ["a"]}, "y": {"references": ["b"]}}')
+    run = write("p.json", '{"y": "B", "x": "A"}')
+    assert texts(joined(references, run, id_column="id")) == [("b", "B"), ("a", "A")]
+    with pytest.raises(ValueError, match="the key 'x' twice"):
+        joined(references, write("p.json", '{"x": "B", "x": "A"}'), id_column="id")
+    FRAME.to_json("a.json", orient="values")
+    assert (
+        texts(
+            open_pairs("a.json", Reading(reference_column="column 1", prediction_column="column 2"))
+        )
+        == PAIRS
+    )
+
+
+@pytest.mark.parametrize(("suffix", "module"), [("gz", gzip), ("bz2", bz2), ("xz", lzma)])
+def test_compressed_files(suffix, module):
+    forms = {"csv": delimited().encode("utf-16"), "parquet": FRAME.to_parquet()}
+    forms["jsonl"] = FRAME.to_json(orient="records", lines=True).encode()
+    for name, content in forms.items():
+        packed = module.compress(content)
+        assert texts(open_pairs(write(f"a.{name}.{suffix}", packed))) == PAIRS
+    with pytest.raises(ValueError, match="cannot be unpacked"):
+        texts(open_pairs(write(f"a.jsonl.{suffix}", packed[:-20])))
+
+
+def test_sheets_and_an_escaped_emoji():
+    with pd.ExcelWriter("plain.xlsx") as book:
+        pd.DataFrame({"Read me": ["Hello"]}).to_excel(book, sheet_name="Cover", index=False)
+        pd.DataFrame({"source": ["SMILE"], "rewrite": ["b"]}).to_excel(book, sheet_name="Data")
+    with zipfile.ZipFile("plain.xlsx") as plain, zipfile.ZipFile("a.xlsx", "w") as escaped:
+        for name in plain.namelist():
+            escaped.writestr(name, plain.read(name).replace(b"SMILE", b"_xD83D__xDE00_"))
+    for reading in (None, Reading(sheet="Nope")):
+        with pytest.raises(ValueError, match="sheets are 'Cover', 'Data': pick one with sheet="):
+            open_pairs("a.xlsx", reading)
+    assert texts(open_pairs("a.xlsx", Reading(sheet="data"))) == [("😀", "b")]
+
+
+def test_blank_last_lines_are_ignored_only_to_make_lengths_equal():
+    short, long = write("short.txt", "a\nb\n"), write("long.txt", "a\nb\n\n")
+    assert [len(texts(joined(*p))) for p in ((short, long), (long, short), (long, long))] == [
+        2,
+        2,
+        3,
+    ]
+    with pytest.raises(ValueError, match="different numbers"):
+        joined(short, write("gap.txt", "a\n\nb\n"))
+
+
+def test_json_output_is_valid():
+    row = {"a": float("nan"), "b": [{"c": float("-inf")}, 1.5]}
+    write_table(Path("o.jsonl"), Output(["a", "b"], lambda: [row]))
+    assert Path("o.jsonl").read_text() == '{"a": null, "b": [{"c": null}, 1.5]}\n'
+
+
+def test_parquet_keeps_class_names_and_the_index(cli, tiny):
+    FRAME.set_axis(pd.Index([*"wxyz"], name="key")).to_parquet("p.parquet")
+    labelled = datasets.Dataset.from_pandas(FRAME.assign(label=[*"abab"])).class_encode_column(
+        "label"
+    )
+    labelled.to_parquet("d.parquet")
+    for name in "pd":
+        cli("score", f"{name}.parquet", "--model", tiny, "--output", f"{name}2.parquet")
+    assert list(pd.read_parquet("p2.parquet").index) == [*"wxyz"]
+    assert datasets.Dataset.from_parquet("d2.parquet", cache_dir="c").features["label"].names == [
+        *"ab"
+    ]
+
+
+def test_limits_are_stated():
+    for size, limit in ((50_000_000, "16,000,000"), (5_000_000, "1,000,000")):
+        with pytest.raises(ValueError, match=f"over the limit of {limit}"):
+            texts(open_pairs(write("a.tsv", "source\trewrite\n" + "a" * size + "\tb\n")))
+    for depth in (200, 2000):
+        with pytest.raises(ValueError, match="limit of 100 levels"):
+            open_pairs(write("a.json", '{"source":' + "[" * depth + "]" * depth + "}\n{}"))
+
+
+FAILING = """
+import resource, signal, sys
+from pathlib import Path
+from meaningbert.files import pairs, table, writing
+
+def rows():
+    yield from ({"a": f"row {n}"} for n in range(5000))
+    raise KeyboardInterrupt
+
+signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+if sys.argv[1] != "interrupt":
+    resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+try:
+    if sys.argv[1] == "ids":
+        side = pairs.open_side("ids.csv", "reference", table.Reading(id_column="id"))
+        pairs.join_pairs([side], side)
+    writing.write_table(Path("o.xlsx"), table.Output(["a"], rows))
+except (OSError, KeyboardInterrupt) as error:
+    print(type(error).__name__)
+"""
+
+
+@pytest.mark.parametrize("case", ["xlsx", "ids", "interrupt"])
+def test_a_full_disk_or_an_interrupt_leaves_no_traceback(case):
+    write("ids.csv", delimited([(n, "a" * 5000) for n in range(1000)], ("id", "text")))
+    run = subprocess.run(
+        [sys.executable, "-B", "-c", FAILING, case], capture_output=True, text=True
+    )
+    assert (run.stdout.strip(), run.stderr) == (
+        "KeyboardInterrupt" if case == "interrupt" else "OSError",
+        "",
+    )
+    assert [path.name for path in Path().iterdir()] == ["ids.csv"]
+
+
+def test_no_work_is_called_saved_before_there_is_any(cli, hub):
+    run = cli("score", write("a.csv", delimited()), "--model", "no/such", "--output", "o.csv")
+    assert run.status == 1 and "no/such" in run.err and "saved" not in run.err
+
+
+def test_advice_names_an_id_that_is_shared_and_unique(cli):
+    write("r.csv", "set_id,own_id,text_id,text\nx,1,1,a\nx,2,2,b\n")
+    write("a.csv", "set_id,own_id,text_id,text\ny,2,2,a\ny,1,1,b\n")
+    write("b.csv", "set_id,text_id,text\nx,1,a\nx,2,b\n")
+    assert (
+        "with --id text_id."
+        in cli("compare", "--references", "r.csv", "--predictions", "a.csv", "b.csv").err
+    )
+
+
+def test_a_score_column_is_not_taken_for_ratings_unasked():
+    path = write("a.csv", "source,candidate,Score\na,b,70\nc,d,20\n")
+    with pytest.raises(ValueError, match=r"may be a model's output.*rating_column='Score'"):
+        Labelling().read(path)
+    assert Labelling(rating_column="score").read(path)[0][0].rating == 70
+
+
+@pytest.mark.parametrize(
+    ("labels", "options", "expected"),
+    [
+        (["0", "1"], {"keep": ["0"]}, [True, False]),
+        (["0.0", "1.0"], {"reverse": [1]}, [True, False]),
+        (["ok", "bad"], {"keep": "OK"}, [True, False]),
+        (["0", "1", "2"], {"keep": ["0"]}, [True, None, None]),
+        (["0", "1"], {}, [False, True]),
+    ],
+)
+def test_named_classes_override_the_usual_ones(labels, options, expected):
+    path = write(
+        "a.csv", delimited([("a", "b", n) for n in labels], ("source", "candidate", "label"))
+    )
+    assert [pair.keeps for pair in Labelling(**options).read(path)[0]] == expected
+
+
+def test_control_files_are_read_like_any_other():
+    rated = write("a.csv", "x,y,rating\na,b,70\nc,d,20\n")
+    same = write("same.csv", "x,y,Split\na,a,TEST\nb,b,train\n")
+    other = write("other.csv", "source,candidate\na,z\n")
+    options = {"reference_column": "x", "prediction_column": "y", "split": "test", "resamples": 5}
+    report = audit(rated, lambda a, b: range(len(a)), identical=same, unrelated=other, **options)
+    assert report["identical"]["pairs"] == report["unrelated"]["pairs"] == 1
