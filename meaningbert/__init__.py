@@ -9,6 +9,8 @@ from .scoring.registry import metric_path
 
 if TYPE_CHECKING:
     from .auditing.run import audit
+    from .checking.checker import assert_meaning_kept, check
+    from .checking.rewards import reward
     from .comparison.systems import compare
     from .explanation.verdicts import explain
     from .scoring.meaning import MeaningBERTScorer, score_pairs
@@ -19,6 +21,9 @@ if TYPE_CHECKING:
 # Imported on first use: torch alone takes seconds, and `meaningbert --help` needs none of it.
 _MODULES = {
     **{metric.scorer: metric.module for metric in _registry.METRICS.values()},
+    "assert_meaning_kept": "checking.checker",
+    "check": "checking.checker",
+    "reward": "checking.rewards",
     "audit": "auditing.run",
     "compare": "comparison.systems",
     "explain": "explanation.verdicts",

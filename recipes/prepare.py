@@ -69,11 +69,30 @@ RECIPES = {
         "paradetox": Part(faithful("rewrites/paradetox", 70, 95, 0.6), 200, 0),
         "same_subject": Part(sets.same_subject, 120),
     },
+    # It starts from `open-large`, so it takes just a reminder of those sets.
+    "bundled-large": {
+        "csmd_corrected": Part(sets.repeated(rated("ratings/csmd_corrected", 2.0), 2), dev=80),
+        "sulem2018": Part(_SULEM, 450, 0),
+        "wu2025_asset": Part(_WU, 350, 0),
+        "devaraj_wikilarge": Part(_DEVARAJ, 200, 0),
+        "simplikert_2022": Part(_SIMPLIKERT, 100, 0),
+        "strap": Part(rated("domains/strap", 1.2), 520, 30),
+        "tmu_gfm": Part(rated("domains/tmu_gfm", 0.7), 220, 0, 45),
+        "dwiki": Part(rated("paragraphs/dwiki", 2.5), dev=10, words=300),
+        "sts_rewrites": Part(_STS, 160, 0),
+        "everyday": Part(model_labelled("everyday", 1), dev=0),
+        "details": Part(model_labelled("details", 1), dev=20),
+        "sick": Part(sets.sick, 300, 0),
+        "paws": Part(_PAWS, 200, 0, 45),
+        "demetr": Part(sets.demetr, 150, 0, 45),
+        "demetr_paraphrases": Part(_PARAPHRASES, 100, 0, 50),
+    },
 }
 # Never trained on, or only in part.
 _ALSO_HELD = {
     "bundled": ["ratings/qats2016", "controls/identical"],
     "open-large": ["ratings/qats2016", "controls/identical", "ratings/csmd_corrected"],
+    "bundled-large": ["ratings/qats2016", "controls/identical"],
 }
 _COLUMNS = ("source", "candidate", "rating", "label", "low", "high", "weight", "split")
 

@@ -66,9 +66,17 @@ def faithful(name: str, low: int, high: int, weight: float = 1) -> Reader:
     return lambda data: (bounded(row, low, high, weight) for row in read(data / f"{name}.tsv"))
 
 
+def repeated(reader: Reader, times: int) -> Reader:
+    def read_again(data: Path) -> Iterator[Row]:
+        rows = list(reader(data))
+        return iter(rows + [row for row in rows if row["split"] == "train"] * (times - 1))
+
+    return read_again
+
+
 def model_labelled(name: str, times: int) -> Reader:
-    rows = read(Path(__file__).with_name("model_labelled") / f"{name}.tsv")
-    return lambda _: iter(rows + [row for row in rows if row["split"] == "train"] * (times - 1))
+    path = Path(__file__).with_name("model_labelled") / f"{name}.tsv"
+    return repeated(lambda _: iter(read(path)), times)
 
 
 def demetr(data: Path) -> Iterator[Row]:

@@ -24,8 +24,8 @@ from meaningbert.models.folders import hash_model
 
 # A folder imports only from those after it.
 ORDER = (
-    "cli demo export comparison training explanation auditing corpus hints reports files scoring "
-    "models text basics"
+    "cli demo export comparison training checking explanation auditing corpus hints reports files "
+    "scoring models text basics"
 )
 PACKAGE = ROOT / "meaningbert"
 MODULES = {

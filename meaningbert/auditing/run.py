@@ -44,6 +44,7 @@ def audit(
     reverse: Collection[str] | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    header_row: int | None = None,
     quotes: str | None = None,
     resamples: int = 1000,
     seed: int = 0,

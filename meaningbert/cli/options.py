@@ -13,13 +13,14 @@ from ..scoring.registry import METRICS
 FAILED = 3
 _FLAG_NAMES = {"checkpoint": "model", "id_column": "id"}
 _MODEL_FLAGS: dict[str, dict[str, Any]] = {
-    "model": {"help": f"{', '.join(PUBLISHED)}, a Hub id or a folder; default: {DEFAULT}"},
+    "model": {},
     "metric": {"choices": list(METRICS), "help": "default: meaningbert"},
     "subfolder": {"help": "the model's folder inside its repository"},
     "head": {"help": "linear, clamped, normalized or sigmoid, for a model that names none"},
     "model_revision": {"help": "a Hub branch, tag or commit"},
     "max_length": {"type": int, "help": "token limit; default: the checkpoint's own"},
     "long_text": {"choices": ["truncate", "align"], "help": "default: truncate"},
+    "aligner": {"type": int, "help": "1 gives the aligned scores whose signature names none"},
     "identical_is_100": {"action": "store_true", "help": "give 100 to an unchanged text"},
     "labels": {"nargs": 3, "metavar": "LABEL", "help": "an NLI model's classes, in its order"},
     "device": {"help": "cpu, cuda, cuda:1, mps; default: a GPU if there is one"},
@@ -55,9 +56,13 @@ def add_command(commands: Any, name: str, run: Any, summary: str) -> argparse.Ar
     return parser
 
 
-def add_model_flags(parser: argparse.ArgumentParser, without: Iterable[str] = ()) -> None:
+def add_model_flags(
+    parser: argparse.ArgumentParser, without: Iterable[str] = (), default: str = DEFAULT
+) -> None:
     group = parser.add_argument_group("model")
     for name, settings in _MODEL_FLAGS.items():
+        if name == "model":
+            settings = {"help": f"{', '.join(PUBLISHED)}, a Hub id or a folder; default: {default}"}
         if name not in without:
             group.add_argument(flag(name), default=argparse.SUPPRESS, **settings)
 
@@ -71,6 +76,7 @@ def add_column_flags(parser: argparse.ArgumentParser, labelled: bool = False) ->
     group.add_argument("--reference-column", metavar="COLUMN", help="the source texts")
     group.add_argument("--prediction-column", metavar="COLUMN", help="the rewrites")
     add_encoding_flag(group)
+    group.add_argument("--header-row", type=int, metavar="N", help="0 for none; default: detected")
     group.add_argument("--sheet", help="of a workbook; default: the first with data")
     text = "what quote marks in a CSV or TSV file are; default: detected"
     group.add_argument("--quotes", choices=["syntax", "text"], help=text)

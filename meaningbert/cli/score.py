@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 from ..basics.options import check_count
 from ..reports.tables import one_line, text_table
 from ..scoring.registry import DEFAULT_METRIC, resolve_scorer
+from ..text.language import language_notices
 from .options import FAILED, add_command, add_model_flags, model_options, show_notes
 from .pairs import add_pair_flags, open_named_pairs
 
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
     from ..corpus.run import Backend
     from ..files.pairs import FileRow, Pairs
     from ..scoring.result import Result
+
+_ROWS_FOR_ADVICE = 5000
 
 
 def register(commands: Any) -> None:
@@ -71,9 +74,12 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _backend(args: argparse.Namespace) -> "Backend":
+    from ..corpus.journal import Journal
     from ..corpus.run import ThisProcess
 
     options = {"metric": DEFAULT_METRIC, **model_options(args)}
+    if args.output and Journal(args.output).began_on_first_aligner():
+        options.setdefault("aligner", 1)  # so that the file is scored in one way
     if args.ray:
         from ..corpus.cluster import RayCluster
 
@@ -111,9 +117,11 @@ def _present(
                 groups[labels[key]].append(score)
     means = {g: {"rows": len(s), "mean": statistics.fmean(s)} for g, s in sorted(groups.items())}
     mean, style = total / rows if rows else math.nan, f".{max(2, kind.digits)}f"
-    sample = [item.row.references[0] for item in itertools.islice(pairs.read(), 200)]
-    show_notes(paragraph_advice(backend.signature, sample))
-    for notice in kind.describe(rows, blank, cut):
+    sample = [item.row for item in itertools.islice(pairs.read(), _ROWS_FOR_ADVICE)]
+    show_notes(paragraph_advice(backend.signature, [row.references[0] for row in sample]))
+    texts = ((*row.references, row.prediction) for row in sample)
+    foreign = language_notices(texts) if kind.metric == DEFAULT_METRIC else []
+    for notice in kind.describe(rows, blank, cut) + foreign:
         warnings.warn(notice, stacklevel=1)
     filtered = math.isfinite(args.min_score) or math.isfinite(args.max_score)
     if args.json:

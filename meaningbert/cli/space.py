@@ -25,6 +25,9 @@ def register(commands: Any) -> None:
     parser = add_command(commands, "export-space", run_export, "Write a Hugging Face Space.")
     parser.add_argument("folder", type=Path, metavar="DIR", help="a new folder")
     parser.add_argument("--repo", required=True, metavar="OWNER/meaningbert")
+    parser.add_argument(
+        "--static", action="store_true", help="the metric and its card, with no app"
+    )
 
 
 def run_demo(args: argparse.Namespace) -> None:
@@ -39,6 +42,6 @@ def run_demo(args: argparse.Namespace) -> None:
 def run_export(args: argparse.Namespace) -> None:
     from ..export.space import export_space, upload_command
 
-    export_space(args.folder, args.repo)
+    export_space(args.folder, args.repo, args.static)
     show_notes([f"Wrote {args.folder}. Upload that folder with:"])
     print(upload_command(args.folder, args.repo))

@@ -9,18 +9,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..explanation.result import Explanation
-from ..explanation.verdicts import explain_pairs
+from ..explanation.verdicts import explain_pairs, load_judges
 from ..files.atomic import replacing
 from ..files.table import Output, PathLike
 from ..files.writing import check_output, write_table
 from ..reports.html import render
 from ..reports.tables import as_markdown, latex_table, markdown_table, one_line, text_table
 from ..scoring.meaning import MeaningBERTScorer
-from ..scoring.nli import NLIScorer
 from ..scoring.result import Result
 from ..scoring.scorer import Scorer
 from ..text.inputs import Pair, Row
-from ..text.sentences import require_splitter
 from .standings import Method, Standings
 
 ROWS_SHOWN = 5
@@ -117,7 +115,7 @@ class Comparison:
 
     def write_report(self, path: PathLike, explain: bool = True) -> None:
         """Write one self-contained page. `explain` aligns the worst rows, with the NLI model."""
-        page = render("comparison.page", self, self._explain_worst() if explain else {})
+        page = render("comparison.page", self, self.explain_worst() if explain else {})
         with replacing(Path(path)) as draft:
             draft.write_text(page, encoding="utf-8")
 
@@ -160,17 +158,16 @@ class Comparison:
         texts = " / ".join(references), rewrite, (references[0], rewrite)
         return ShownRow(self.ids[row], score, *texts, (name, score, rewrite))
 
-    def _explain_worst(self) -> dict[Pair, Explanation]:
+    def explain_worst(self, nli: Scorer | None = None) -> dict[Pair, Explanation]:
         if not isinstance(self.scorer, MeaningBERTScorer):
             return {}
         try:
-            require_splitter()
-            nli = NLIScorer(device=self.scorer.runtime.device)
+            judges = load_judges(self.scorer, nli)
         except (ImportError, OSError) as error:
             warnings.warn(f"The report shows its worst rows unexplained. {error}", stacklevel=3)
             return {}
         pairs = [row.pair for name in self.scores for row in self.worst_rows(name)]
-        return dict(zip(pairs, explain_pairs(pairs, self.scorer, nli), strict=True))
+        return dict(zip(pairs, explain_pairs(pairs, *judges), strict=True))
 
 
 def _table(title: str, standings: Standings, digits: int) -> tuple[list[str], list[list[str]]]:

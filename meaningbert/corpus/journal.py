@@ -64,6 +64,14 @@ class Journal:
             return any("scores" in entry for entry, _ in self._entries())
         return False
 
+    def began_on_first_aligner(self) -> bool:
+        fields = (
+            Signature.parse(next(self._entries())[0]["signature"]).fields
+            if self.has_scores()
+            else {}
+        )
+        return fields.get("long_text") == "align" and "aligner" not in fields
+
     def add(self, rows: list[Row], result: Result) -> None:
         self._append({"texts": _hash(rows), **{f: getattr(result, f) for f in _RESULT_FIELDS}})
 

@@ -16,7 +16,6 @@ from ..files.writing import write_table
 from ..models.batching import progress_bar
 from ..models.folders import hash_files
 from ..scoring.result import Result
-from ..scoring.scorer import Scorer
 from ..text.inputs import Row
 from .journal import Journal
 
@@ -35,8 +34,18 @@ class Backend(Protocol):
         """Score about `count` rows, and yield them in order, a chunk at a time."""
 
 
+class RowScorer(Protocol):
+    @property
+    def signature(self) -> str: ...
+
+    @property
+    def result_type(self) -> type[Result]: ...
+
+    def score_rows(self, rows: list[Row]) -> Result: ...
+
+
 class ThisProcess:
-    def __init__(self, scorer: Scorer) -> None:
+    def __init__(self, scorer: RowScorer) -> None:
         self._scorer = scorer
         self.signature, self.result_type = scorer.signature, scorer.result_type
 
@@ -99,7 +108,9 @@ def write_scored(
     keeps: Callable[[float], bool] = lambda score: True,
 ) -> None:
     first = next(iter(results()), None)
-    added = [unused_name(name, pairs.columns) for name in (first.columns() if first else ())]
+    added = [
+        unused_name(name, pairs.columns) for name in (first.columns() if first is not None else ())
+    ]
 
     def rows() -> Iterator[dict[str, Any]]:
         values = (v for result in results() for v in zip(*result.columns().values(), strict=True))
@@ -107,7 +118,7 @@ def write_scored(
             if keeps(scores[0]):
                 yield item.values | dict(zip(added, scores, strict=True))
 
-    signature = first.signature if first else ""
+    signature = "" if first is None else first.signature
     write_table(
         output, Output(pairs.columns + added, rows, signature, pairs.tables[-1].arrow_schema)
     )

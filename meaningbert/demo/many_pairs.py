@@ -1,5 +1,7 @@
 """The tab that scores a file, or pasted rows."""
 
+import contextlib
+import itertools
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,103 +10,145 @@ from typing import Any
 
 import gradio as gr
 
-from ..basics.options import spelled
-from ..corpus.run import write_scored
-from ..files.columns import matching
-from ..files.pairs import Pairs, open_pairs
-from ..files.table import Reading
+from ..checking.checker import Checker
+from ..checking.reports import CheckedRow, checked_rows, summary
+from ..checking.result import CheckResult
+from ..corpus.run import RowScorer, write_scored
+from ..files.ids import as_id
+from ..files.pairs import FileRow, pairs_in
+from ..files.table import Reading, Table, as_text
 from ..reports.html import render
-from ..scoring.scorer import Scorer
-from . import widgets
+from ..reports.tables import one_line
+from ..scoring.result import Result, paragraph_advice
+from ..text.language import language_notices
+from .answers import EXPECTED_ERRORS, Answer, Inputs, for_download
+from .controls import COLUMNS, CONTROLS, FILE_SETTINGS, file_settings, picker, switch
 from .models import Models
-from .uploads import LIMITS, check_size, check_table
+from .uploads import LIMITS, likely_columns, open_pasted, open_upload
 
-_HEADER = ["Score", "Source", "Rewrite", "Line"]
-_READING = ("reference_column", "prediction_column", "encoding")
+MOST_ROWS_CHECKED = 200
+_ROWS_A_STEP, _ROWS_PREVIEWED = 16, 3
+_HEADER_ROWS = [("detected", -1), ("none", 0), *((f"row {n}", n) for n in range(1, 11))]
 
 
-def build(models: Models, checkpoint: gr.Radio, align: gr.Checkbox) -> None:
-    gr.Markdown(f"CSV, TSV, JSON, JSON Lines, Parquet or xlsx, with a header. {LIMITS}")
+def build(models: Models, checkpoint: gr.Radio) -> None:
+    gr.Markdown(f"CSV, TSV, JSON, JSON Lines, Parquet or xlsx. {LIMITS}")
     with gr.Row():
         upload = gr.File(label="Upload a file", height=150, min_width=280, elem_id="pairs-file")
-        hint = "A source, a tab and its rewrite on each line"
-        pasted = gr.Textbox(label="Or paste rows", lines=4, placeholder=hint, min_width=280)
-    boxes = widgets.reading_boxes(_READING)
-    button = gr.Button("Score all", variant="primary")
-    summary = gr.HTML(elem_id="many-result", min_height=60, padding=False)
-    download = gr.DownloadButton("Download the scores (xlsx)", visible=False)
-    table = gr.Dataframe(
-        headers=_HEADER,
-        datatype=["number", "str", "str", "number"],
-        column_widths=["85px", "39%", "39%", "85px"],
-        label="Worst rows first",
-        wrap=True,
-        interactive=False,
-        visible=False,
-        elem_id="many-table",
-    )
-    hidden = gr.update(visible=False, value=None)
-
-    def show(
-        path: str | None,
-        text: str,
-        name: str,
-        aligned: bool,
-        progress: gr.Progress = gr.Progress(),  # noqa: B008 - how Gradio asks for a bar
-        *typed: str,
-    ) -> Iterator[tuple[Any, ...]]:
-        # Gradio copies the download before this generator resumes.
-        with tempfile.TemporaryDirectory() as scratch:
-            try:
-                with spelled(widgets.control):
-                    pairs = _open(path, text, Path(scratch), widgets.as_reading(_READING, typed))
-                    scorer = models.scorer(name, aligned).reporting_to(widgets.bar(progress))
-                    page, lines = _score(
-                        pairs, scorer, name, output := Path(scratch, "scores.xlsx")
-                    )
-            except widgets.EXPECTED_ERRORS as error:
-                yield widgets.failure(error), dict(hidden), dict(hidden)
-            else:
-                yield page, *(gr.update(visible=True, value=v) for v in (str(output), lines))
-
-    button.click(
-        show,
-        [upload, pasted, checkpoint, align, *boxes],
-        [summary, download, table],
-        show_progress_on=summary,
+        hint = "A source and its rewrite on each line, with a tab or a semicolon between"
+        pasted = gr.Textbox(
+            label="Or paste rows", lines=4, max_lines=6, placeholder=hint, min_width=280
+        )
+    with gr.Row():
+        header = gr.Dropdown(_HEADER_ROWS, value=-1, label=CONTROLS["header_row"], min_width=150)
+        pickers = {name: picker(name) for name in COLUMNS}
+    data = {"upload": upload, "pasted": pasted, "header_row": header, **file_settings()}
+    changes = [component.change for component in data.values()]
+    preview = Answer("many-preview", data, _preview, scrolls=False)
+    for change in changes:
+        preview.run_on(change)
+    gr.on(
+        changes,
+        lambda *values: _choices(dict(zip(data, values, strict=True))),
+        list(data.values()),
+        list(pickers.values()),
+        trigger_mode="always_last",
+        show_progress="hidden",
         api_visibility="private",
     )
+    with gr.Row():
+        switches = {
+            "align": switch("long_text"),
+            "check": gr.Checkbox(label="List findings", min_width=220),
+        }
+    button = gr.Button("Score all", variant="primary")
+    inputs = {**data, **pickers, **switches, "checkpoint": checkpoint}
+    Answer("many-result", inputs, lambda given: _score(models, given)).run_on(button.click)
 
 
-def _score(pairs: Pairs, scorer: Scorer, name: str, output: Path) -> tuple[str, list[Any]]:
-    if not (items := list(pairs.read())):
-        raise ValueError("There is a header but no row. Add some pairs.")
-    result = scorer.score_rows([item.row for item in items])
-    write_scored(pairs, lambda: [result], output)
-    page = [
-        render("demo.gauge", result.mean, f"Mean of {len(items):,} rows, by {name}"),
-        render("charts.histogram", result.scores),
-        render("demo.notices", result.notices()),
-        render("demo.notices", [" ".join(pairs.notes)], "plain"),
-        render("demo.signature", result.signature),
-    ]
-    return "".join(page), sorted(
-        [round(score, 1), " / ".join(item.row.references), item.row.prediction, item.line]
-        for score, item in zip(result.scores, items, strict=True)
-    )
-
-
-def _open(upload: str | None, text: str, scratch: Path, reading: Reading) -> Pairs:
-    if bool(upload) == bool(text.strip()):
+@contextlib.contextmanager
+def _opened(given: Inputs) -> Iterator[tuple[Table, Path]]:
+    if bool(given["upload"]) == bool((given["pasted"] or "").strip()):
         raise ValueError("Upload a file or paste rows: one of the two.")
-    path = Path(upload or scratch / "pasted rows")
-    if not upload:
-        first = text.strip("\n").split("\n")[0].split("\t")
-        if len(first) == 2 and not matching(first, reading.known_columns):
-            text = "source\trewrite\n" + text
-        path.write_text(text, encoding="utf-8")
-        reading = replace(reading, encoding="utf-8")
-    check_size(path)
-    pairs = open_pairs(path, reading, name=path.name)
-    check_table(pairs.tables[0])
-    return pairs
+    reading = Reading.among({name: given[name] or None for name in FILE_SETTINGS})
+    reading = replace(reading, header_row=None if given["header_row"] < 0 else given["header_row"])
+    with tempfile.TemporaryDirectory() as scratch:
+        if given["upload"]:
+            yield open_upload(given["upload"], reading), Path(scratch)
+        else:
+            yield open_pasted(given["pasted"], reading, Path(scratch)), Path(scratch)
+
+
+def _choices(given: Inputs) -> list[Any]:
+    with contextlib.suppress(*EXPECTED_ERRORS), _opened(given) as (table, _):
+        likely = likely_columns(table)
+        return [gr.update(choices=table.columns, value=likely[name]) for name in COLUMNS]
+    return [gr.update(choices=[], value=None) for _ in COLUMNS]  # the preview says why
+
+
+def _preview(given: Inputs) -> Iterator[str]:
+    if given["upload"] or (given["pasted"] or "").strip():
+        with _opened(given) as (table, _):
+            first = itertools.islice(table.records(), _ROWS_PREVIEWED)
+            rows = [[one_line(as_text(v.get(c)), 70) for c in table.columns] for _, v in first]
+        header = {None: "The first rows.", 0: "There is no header: the first row is a pair."}
+        caption = header.get(table.header_row, f"Row {table.header_row} is the header.")
+        yield render("demo.preview", " ".join([caption, *table.source.notes]), table.columns, rows)
+
+
+def _score(models: Models, given: Inputs) -> Iterator[str]:
+    yield render("demo.working", models.waiting(name := given["checkpoint"]))
+    with _opened(given) as (table, scratch):
+        chosen = likely_columns(table) | {n: given[n] for n in COLUMNS if given[n] in table.columns}
+        table.source.reading = replace(table.source.reading, **chosen)  # type: ignore[arg-type]
+        if not (items := list((pairs := pairs_in(table)).read())):
+            raise ValueError("There is a header but no row. Add some pairs.")
+        if given["check"] and len(items) > MOST_ROWS_CHECKED:
+            raise ValueError(f"This demo lists findings for up to {MOST_ROWS_CHECKED} rows.")
+        own = models.scorer(name, aligned := given["align"] or given["check"])
+        scorer: RowScorer = Checker(own, models.nli(name)) if given["check"] else own
+        parts = []
+        for done in range(0, len(items), _ROWS_A_STEP):
+            yield render(
+                "demo.working", f"Scored {done:,} of {len(items):,} rows…", done, len(items)
+            )
+            parts.append(
+                scorer.score_rows([item.row for item in items[done : done + _ROWS_A_STEP]])
+            )
+        result = scorer.result_type.joined(parts, scorer.signature)
+        write_scored(pairs, lambda: [result], output := scratch / "scores.xlsx")
+        content = for_download(output.read_bytes())
+    rows = _rows(items, result, list(_names(table, items)))
+    places = (
+        f" ({', '.join(rows[n].name for n in found[:5])})"
+        for found in (result.blank, result.truncated)
+    )
+    warnings = [
+        *table.source.doubts.values(),
+        *result.describe(len(rows), len(result.blank), len(result.truncated), *places),
+        *language_notices((row.source, row.rewrite) for row in rows),
+        *paragraph_advice(result.signature, [row.source for row in rows]),
+    ]
+    title = f"Mean of {len(rows):,} rows, by {name}, read {'sentence by sentence' if aligned else 'whole'}"
+    ordered = sorted(
+        zip(result.scores, rows, strict=True), key=lambda item: (item[1].passed, item[0])
+    )
+    verdict = summary(rows) if given["check"] else ""
+    yield render("demo.many_pairs", result, title, warnings, verdict, ordered, pairs.notes, content)
+
+
+def _rows(items: list[FileRow], result: Result, names: list[str]) -> list[CheckedRow]:
+    rows = [CheckedRow("", " / ".join(i.row.references), i.row.prediction, True, []) for i in items]
+    if isinstance(result, CheckResult):
+        rows = list(checked_rows(items, [result], ""))
+    return [row._replace(name=name) for row, name in zip(rows, names, strict=True)]
+
+
+def _names(table: Table, items: list[FileRow]) -> Iterator[str]:
+    """As a spreadsheet counts, in which a cell with line breaks is still one row."""
+    breaks, column = 0, table.source.reading.id_column
+    for item in items:
+        own_id = f", {column} {as_id(item.values.get(column))}" if column else ""
+        yield f"{table.unit if table.header_row is None else 'row'} {item.line - breaks}{own_id}"
+        if table.header_row is not None and table.unit == "line":
+            breaks += sum(cell.count("\n") for cell in item.values.values())

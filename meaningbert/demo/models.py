@@ -1,13 +1,17 @@
 """The checkpoints that a demo offers, each loaded once, when first asked for."""
 
+import logging
 import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from ..explanation.verdicts import nli_for
 from ..files.pairs import unused_name
 from ..models.catalog import CHECKPOINTS, resolve
+from ..models.hub import ModelUnavailableError, is_reachable
 from ..scoring.meaning import MeaningBERTScorer
+from ..scoring.nli import NLIScorer
 from ..scoring.registry import resolve_scorer
 from ..scoring.scorer import Scorer
 
@@ -19,7 +23,10 @@ class Models:
     def __init__(self, first: str, others: Sequence[str] | None, options: dict[str, Any]) -> None:
         self._shared = {name: options[name] for name in _SHARED_OPTIONS if name in options}
         self._offered: dict[str, tuple[str, dict[str, Any]]] = {}
-        for model in dict.fromkeys([first, *(others or CHECKPOINTS)]):
+        installed = [
+            name for name, known in CHECKPOINTS.items() if known.status() != "not installed"
+        ]
+        for model in dict.fromkeys([first, *(others or installed)]):
             if model not in CHECKPOINTS:
                 resolve(model)  # a mistyped name should stop the host, not a visitor
             label = model
@@ -35,22 +42,59 @@ class Models:
         if name not in self.names:
             raise ValueError(f"This demo offers only these checkpoints: {', '.join(self.names)}.")
         model, options = self._offered[name]
-        scorer = self._once(
-            ("meaningbert", name), lambda: resolve_scorer(model, progress=False, **options)
-        )
+        if model in CHECKPOINTS and not CHECKPOINTS[model].published:
+            raise ValueError(f"{name} is not published yet. {self.advice(name)}")
+        try:
+            scorer = self._once(
+                ("meaningbert", name), lambda: resolve_scorer(model, progress=False, **options)
+            )
+        except ModelUnavailableError as error:
+            logging.getLogger(__name__).warning(error)  # its advice is for the host
+            raise ValueError(f"This host cannot fetch {name}. {self.advice(name)}") from None
         assert isinstance(scorer, MeaningBERTScorer)
         return scorer.aligning() if align else scorer
+
+    def nli(self, name: str) -> Scorer:
+        """The NLI model that `check` takes with this checkpoint. Checkpoints may share it."""
+        own = nli_for(self.scorer(name))
+        shared = {key: self._shared[key] for key in ("device", "dtype") if key in self._shared}
+        try:
+            return self._once(
+                ("judge", str(own)), lambda: NLIScorer(progress=False, **own, **shared)
+            )
+        except ModelUnavailableError as error:
+            logging.getLogger(__name__).warning(error)
+            raise ValueError("This host cannot fetch the model that the check needs.") from None
+
+    def label(self, name: str) -> str:
+        return f"{name} ({CHECKPOINTS[name].facts})" if name in CHECKPOINTS else name
+
+    def waiting(self, name: str) -> str:
+        loaded = ("meaningbert", name) in self._loaded
+        return "Scoring…" if loaded else f"Loading {self.label(name)}. The first use takes a while…"
+
+    def alternatives(self, name: str) -> list[str]:
+        """The offered checkpoints that do not come from the same repository."""
+        home = name in CHECKPOINTS and CHECKPOINTS[name].location
+        others = [other for other in self.names if other != name]
+        return [
+            n for n in others if not (home and n in CHECKPOINTS and CHECKPOINTS[n].location == home)
+        ]
+
+    def advice(self, name: str) -> str:
+        others = " or ".join(self.alternatives(name))
+        return f"Pick {others} instead; the scores differ." if others else "Ask its host."
+
+    def is_out_of_reach(self, name: str) -> bool:
+        """Asks the Hub for a list of files, and downloads nothing."""
+        known = CHECKPOINTS.get(name)
+        if not known or not known.location or known.status() == "cached":
+            return False
+        return not (known.published and is_reachable(str(known.location)))
 
     def sibling(self, metric: str) -> Scorer:
         options = {"device": self._shared.get("device"), "progress": False}
         return self._once((metric, ""), lambda: resolve_scorer(None, metric, **options))
-
-    def load_arguments(self, name: str) -> list[str]:
-        """What `evaluate.load` needs, after the script, to give this demo's scores."""
-        model, options = self._offered[name]
-        first = repr(name) if model in CHECKPOINTS else f"checkpoint={name!r}"
-        unseen = ("device", "batch_size")
-        return [first, *(f"{k}={v!r}" for k, v in options.items() if k not in unseen)]
 
     def _once(self, key: tuple[str, str], load: Callable[[], Scorer]) -> Scorer:
         with self._locks.setdefault(key, threading.Lock()):

@@ -9,6 +9,7 @@ from typing import Any
 from ..reports.html import render
 from ..reports.tables import one_line
 from ..text.sentences import Span
+from .findings import Finding
 from .marks import Mark
 
 # The label always says the verdict too.
@@ -27,13 +28,14 @@ class ExplainedGroup:
     direction: str | None = None
     source_marks: tuple[Mark, ...] = ()
     rewrite_marks: tuple[Mark, ...] = ()
+    findings: tuple[Finding, ...] = ()
 
     @property
     def label(self) -> list[str]:
         if self.direction is None:
             return [self.verdict]
         informative = self.direction in ("says less", "says more")
-        return [f"{self.verdict} {self.score:.0f}", *([self.direction] * informative)]
+        return [self.verdict, f"score {self.score:.0f}", *([self.direction] * informative)]
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class Explanation:
     score: float
     groups: list[ExplainedGroup]
     signature: str
+    cut: bool = False
 
     def to_dict(self) -> dict[str, Any]:
         def side(text: str, span: Span | None, marks: tuple[Mark, ...]) -> dict[str, Any] | None:
@@ -60,6 +63,7 @@ class Explanation:
                 "direction": group.direction,
                 "source": side(self.source, group.source, group.source_marks),
                 "rewrite": side(self.rewrite, group.rewrite, group.rewrite_marks),
+                "findings": [finding.to_dict() for finding in group.findings],
             }
             for group in self.groups
         ]

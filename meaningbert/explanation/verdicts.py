@@ -1,27 +1,24 @@
-"""Gives each aligned group of sentences a verdict."""
+"""Aligns texts, gathers the models' evidence on each group, and has it judged."""
 
 from typing import Any
 
+from ..basics.extras import require
 from ..files.table import PathLike
+from ..models.catalog import CHECKPOINTS
 from ..scoring.meaning import MeaningBERTScorer
+from ..scoring.nli import NLIScorer
 from ..scoring.registry import resolve_scorer
 from ..scoring.scorer import Scorer
+from ..scoring.signature import Signature
 from ..text.alignment import Group
 from ..text.inputs import Pair, Row, check_text
-from ..text.sentences import Span, require_splitter
-from .marks import find_marks
-from .result import ExplainedGroup, Explanation
+from ..text.sentences import require_splitter
+from .judge import Case, Inference, judge
+from .result import Explanation
 
-KEPT_SCORE = 80.0
-KEPT_SCORE_IF_EQUIVALENT = 60.0
-CONTRADICTION_PERCENT = 70.0
-# By whether the source entails the rewrite, and the rewrite the source.
-_DIRECTIONS = {
-    (True, True): "equivalent",
-    (True, False): "says less",
-    (False, True): "says more",
-    (False, False): "differs",
-}
+# Raise it when a rule or a threshold changes.
+JUDGE_VERSION = 1
+_CHARACTERS_AROUND = 600
 
 
 def explain(
@@ -37,62 +34,104 @@ def explain(
     for repeated calls. `options` are those of MeaningBERTScorer.
     """
     pair = check_text(source, "source"), check_text(rewrite, "rewrite")
+    return explain_pairs([pair], *load_judges(model, nli_model, **options))[0]
+
+
+def require_libraries() -> None:
     require_splitter()
-    scorer = resolve_scorer(model, **options)
-    shared = {"device": options["device"]} if "device" in options else {}
-    nli = nli_model if isinstance(nli_model, Scorer) else resolve_scorer(nli_model, "nli", **shared)
-    return explain_pairs([pair], scorer, nli)[0]
+    for module in ("pint", "text_to_num"):
+        require(module, "check")
 
 
-def explain_pairs(pairs: list[Pair], scorer: Scorer, nli: Scorer) -> list[Explanation]:
-    if not isinstance(scorer, MeaningBERTScorer):
-        raise TypeError("An explanation needs a checkpoint or a MeaningBERTScorer as its model.")
+def load_judges(
+    model: PathLike | Scorer, nli_model: PathLike | Scorer | None, **options: Any
+) -> tuple[MeaningBERTScorer, Scorer]:
+    require_libraries()
+    if not isinstance(scorer := resolve_scorer(model, **options), MeaningBERTScorer):
+        raise TypeError("The model must be a checkpoint or a MeaningBERTScorer.")
+    if isinstance(nli_model, Scorer):
+        return scorer, nli_model
+    own = scorer.runtime
+    shared: dict[str, Any] = {
+        "device": own.place,
+        "dtype": own.dtype,
+        "progress": own.progress is True,
+    }
+    shared |= {"model_name": nli_model} if nli_model else nli_for(scorer)
+    return scorer, NLIScorer(**shared)
+
+
+def nli_for(scorer: MeaningBERTScorer) -> dict[str, Any]:
+    """NLIScorer's arguments. A shipped adapter's backbone is an NLI model that is already here."""
+    adapter = getattr(scorer.encoder.weights.config, "meaningbert_adapter", None)
+    if not adapter or scorer.describe().fields["checkpoint"] not in CHECKPOINTS:
+        return {}
+    return {"model_name": adapter["backbone"], "model_revision": adapter["revision"]}
+
+
+def judges_signature(scorer: MeaningBERTScorer, nli: Scorer) -> Signature:
+    named = nli.describe().only("model", "revision", "sha256").fields
+    return (
+        scorer.aligning()
+        .describe()
+        .extended(**{f"nli_{k}": named[k] for k in named}, judge=JUDGE_VERSION)
+    )
+
+
+def explain_pairs(pairs: list[Pair], scorer: MeaningBERTScorer, nli: Scorer) -> list[Explanation]:
     alignments = scorer.align(pairs)
-    matched = [
-        texts
-        for pair, alignment in zip(pairs, alignments, strict=True)
-        for group in alignment.groups
-        if group.source and group.rewrite
-        if (texts := _texts(pair, group.source, group.rewrite))[0] != texts[1]
+    cases = [_cases(p, _reading_order(a.groups)) for p, a in zip(pairs, alignments, strict=True)]
+    everything = [case for own in cases for case in own]
+    matched = [case for case in everything if all(case.texts) and not case.is_copy]
+    respelled = [case for case in matched if case.judged != case.texts]
+    scores = scorer.aligning(False).score_rows([_row(case.judged) for case in respelled]).scores
+    for case in matched:
+        case.score = case.group.score
+    for case, score in zip(respelled, scores, strict=True):
+        case.score = score
+    known = _infer(nli, [case.judged[::step] for case in matched for step in (1, -1)])
+    for case in matched:
+        case.inferences = known[case.judged], known[case.judged[::-1]]
+    # What a group seems to lose or add may stand in the sentence before or after.
+    doubts = [
+        (case, side, (case.around[1 - side], case.texts[side]))
+        for case in everything
+        if judge(case).verdict in ("dropped", "added", "changed")
+        for side in (0, 1)
+        if case.texts[side]
+        and not case.follows(side)
+        and case.around[1 - side] != case.texts[1 - side]
     ]
-    questions = [*matched, *((second, first) for first, second in matched)]
-    answers = nli.score_rows([Row((first,), second) for first, second in questions]).details
-    readings = zip(answers["labels"], answers["contradiction"], strict=True)
-    inference = dict(zip(questions, readings, strict=True))
-    judge = nli.describe().only("model", "revision", "sha256").fields
-    signature = str(scorer.aligning().describe().extended(**{f"nli_{k}": judge[k] for k in judge}))
-    explanations = []
-    for pair, alignment in zip(pairs, alignments, strict=True):
-        groups = [_judge(pair, group, inference) for group in _reading_order(alignment.groups)]
-        explanations.append(Explanation(*pair, alignment.score, groups, signature))
-    return explanations
+    known = _infer(nli, [question for _, _, question in doubts])
+    for case, side, question in doubts:
+        case.in_context[side] = known[question]
+    signature = str(judges_signature(scorer, nli))
+    return [
+        Explanation(*pair, alignment.score, list(map(judge, own)), signature, alignment.cut)
+        for pair, alignment, own in zip(pairs, alignments, cases, strict=True)
+    ]
 
 
-def _texts(pair: Pair, source: Span, rewrite: Span) -> Pair:
-    return pair[0][slice(*source)], pair[1][slice(*rewrite)]
+def _row(texts: Pair) -> Row:
+    return Row(texts[:1], texts[1])
 
 
-def _judge(pair: Pair, group: Group, inference: dict[Pair, tuple[str, float]]) -> ExplainedGroup:
-    if group.source is None or group.rewrite is None:
-        return ExplainedGroup(*group, "dropped" if group.source else "added")
-    source, rewrite = _texts(pair, group.source, group.rewrite)
-    if source == rewrite:
-        return ExplainedGroup(*group, "kept", "equivalent")
-    (forward, against), (backward, _) = inference[source, rewrite], inference[rewrite, source]
-    direction = _DIRECTIONS[forward == "entailment", backward == "entailment"]
-    close = group.score >= (KEPT_SCORE_IF_EQUIVALENT if direction == "equivalent" else KEPT_SCORE)
-    lost = find_marks(source, rewrite, group.source[0], first_word=not close)
-    new = find_marks(rewrite, source, group.rewrite[0], first_word=not close)
-    # One direction alone often mistakes a loose paraphrase for a contradiction.
-    corroborated = backward == "contradiction" or any(m.kind != "name" for m in lost + new)
-    replaced = {mark.kind for mark in lost} & {mark.kind for mark in new}
-    if against >= CONTRADICTION_PERCENT and corroborated:
-        verdict = "contradicted"
-    elif close and (direction == "equivalent" or not replaced):
-        verdict = "kept"
-    else:
-        verdict = "changed"
-    return ExplainedGroup(*group, verdict, direction, tuple(lost), tuple(new))
+def _infer(nli: Scorer, questions: list[Pair]) -> dict[Pair, Inference]:
+    answers = nli.score_rows(list(map(_row, questions))).details
+    return dict(
+        zip(questions, map(Inference, answers["entailment"], answers["contradiction"]), strict=True)
+    )
+
+
+def _cases(pair: Pair, groups: list[Group]) -> list[Case]:
+    def around(place: int, side: int) -> str:
+        spans = [group[side] for group in groups[max(0, place - 1) : place + 2]]
+        texts = [
+            pair[side][slice(*span)] for span in sorted(s for s in spans if isinstance(s, tuple))
+        ]
+        return " ".join(text for text in texts if len(text) <= _CHARACTERS_AROUND)
+
+    return [Case(pair, group, (around(n, 0), around(n, 1))) for n, group in enumerate(groups)]
 
 
 def _reading_order(groups: list[Group]) -> list[Group]:

@@ -8,45 +8,56 @@ from pathlib import Path
 from ..basics.options import option
 from ..basics.project import PACKAGE, project_file
 from ..files.atomic import new_folder
+from ..models.catalog import CHECKPOINTS
+from ..reports.html import render
 from ..scoring.registry import METRICS
 from .flatten import flatten
 
 GRADIO_VERSION = "6.34.0"
-_FRONT_MATTER = f"""\
+_FRONT_MATTER = """\
 ---
 title: MeaningBERT
-sdk: gradio
-sdk_version: {GRADIO_VERSION}
-python_version: "3.11"
-app_file: app.py
+{}
 tags: [evaluate, metric]
 short_description: Did the rewrite keep the meaning of its source?
 ---
 
+# MeaningBERT
+
 """
+_GRADIO = f'sdk: gradio\nsdk_version: {GRADIO_VERSION}\npython_version: "3.11"\napp_file: app.py'
+_STATIC = "sdk: static\napp_file: index.html"
 _APP_REQUIREMENTS = """\
 # For the app. The metric script loads without these.
 chardet>=7.7,<8
 jinja2>=3.1
+py3langid>=0.4,<1
 tabulate[widechars]>=0.10
 openpyxl
+pint
 sentencex
+text2num>=3.1,<4
 """
 
 
-def export_space(folder: Path, repository: str) -> None:
+def export_space(folder: Path, repository: str, static: bool = False) -> None:
     if not re.fullmatch(r"\w[\w.-]*/meaningbert", repository):
         raise ValueError(
             f"{option('repo', repository)} must be OWNER/meaningbert: `evaluate` looks for a "
             "script named after its Space."
         )
-    copied = ("app.py", "LICENSE", *(metric.script for metric in METRICS.values()))
-    files = {name: _read(name) for name in copied} | flatten(_read("meaningbert.py"), repository)
-    files["requirements.txt"] = _read("requirements.txt") + _APP_REQUIREMENTS
-    files["README.md"] = _FRONT_MATTER + metric_card()
+    app = () if static else ("app.py", *(metric.script for metric in METRICS.values()))
+    files = {name: _read(name) for name in ("LICENSE", "requirements.txt", *app)}
+    files |= flatten(_read("meaningbert.py"), repository)
+    card = render("card.card", repository, CHECKPOINTS)
+    files["README.md"] = _FRONT_MATTER.format(_STATIC if static else _GRADIO) + card
+    if static:
+        files["index.html"] = render("card.page", repository, CHECKPOINTS)
+    else:
+        files["requirements.txt"] += _APP_REQUIREMENTS
     with new_folder(folder) as draft:
-        skipped = shutil.ignore_patterns("__pycache__", "_project")
-        shutil.copytree(PACKAGE, draft / "meaningbert", ignore=skipped)
+        part, skipped = "weights" * static, shutil.ignore_patterns("__pycache__", "_project")
+        shutil.copytree(PACKAGE / part, draft / "meaningbert" / part, ignore=skipped)
         for name, text in files.items():
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / name).write_text(text, encoding="utf-8")
@@ -54,13 +65,6 @@ def export_space(folder: Path, repository: str) -> None:
 
 def upload_command(folder: Path, repository: str) -> str:
     return shlex.join(["hf", "upload", repository, str(folder), ".", "--repo-type", "space"])
-
-
-def metric_card() -> str:
-    """The README, less the images and links that work only in the repository."""
-    text = re.sub(r"\A---\n.*?\n---\n+", "", _read("README.md"), flags=re.DOTALL)
-    text = re.sub(r"!\[[^\]]*\]\((?!http)[^)]*\)\n*", "", text)
-    return re.sub(r"\[([^\]]*)\]\((?!http)[^)]*\)", r"\1", text)
 
 
 def _read(name: str) -> str:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from ..basics.options import option
 from .columns import matching
 from .table import Source
 from .text import BadRowError
@@ -19,7 +20,15 @@ def filled(cells: list[Any]) -> list[str]:
 
 def find_header(sample: list[Cells], source: Source) -> Cells:
     """The header among a file's first non-empty rows, which may open with a title."""
-    known = source.reading.known_columns
+    known, wanted = source.reading.known_columns, source.reading.header_row
+    if wanted == 0:
+        return 0, [f"column {number}" for number in range(1, len(sample[0][1]) + 1)]
+    if wanted is not None:
+        if header := next((row for row in sample if row[0] == wanted), None):
+            return header
+        raise ValueError(
+            f"{source.name} has no text on line {wanted}. Change {option('header_row')}."
+        )
     for place, row in enumerate(sample):
         if len(matching(filled(row[1]), known)) >= 2:
             return _header_above(sample[:place], row, source) or row
@@ -40,7 +49,7 @@ def _header_above(above: list[Cells], named: Cells, source: Source) -> Cells | N
     ]
     if not shaped or (len(shaped) == 1 and shaped[0][0] + 1 < named[0] and shaped[0] == above[-1]):
         return None  # one line that an empty line sets apart is a title, also with a comma in it
-    source.advice = f"If the header is on line {named[0]}, delete the lines above it."
+    source.advice = f"If the header is on line {named[0]}, use {option('header_row', named[0])}."
     return shaped[0]
 
 

@@ -32,8 +32,11 @@ class Pairs:
 
 
 def open_pairs(file: PathLike, reading: Reading | None = None, name: str | None = None) -> Pairs:
-    table = open_table(file, reading := reading or Reading(), name=name)
-    named = reading.prediction_column and text_column(table, "prediction")
+    return pairs_in(open_table(file, reading, name=name))
+
+
+def pairs_in(table: Table) -> Pairs:
+    named = table.source.reading.prediction_column and text_column(table, "prediction")
     reference = text_column(table, "reference", taken=named)
     prediction = named or text_column(table, "prediction", taken=reference)
     if reference == prediction:

@@ -30,6 +30,7 @@ class Reading:
     id_column: str | None = None
     encoding: str | None = None
     sheet: str | None = None
+    header_row: int | None = None
     quotes: str | None = None
     ignore_extra_ids: bool = False
 
@@ -56,7 +57,7 @@ class Source:
     reading: Reading
     notes: list[str] = field(default_factory=list)
     advice: str = ""
-    _doubts: set[str] = field(default_factory=set)
+    doubts: dict[str, str] = field(default_factory=dict)
 
     @property
     def suffix(self) -> str:
@@ -64,8 +65,8 @@ class Source:
 
     def doubt(self, kind: str, message: str) -> None:
         """Warn, once for each kind, that the file may mean something else."""
-        if kind not in self._doubts:
-            self._doubts.add(kind)
+        if kind not in self.doubts:
+            self.doubts[kind] = message
             warnings.warn(message, stacklevel=2)
 
     @functools.cached_property
@@ -85,6 +86,7 @@ class Table:
     unit: str = "line"
     arrow_schema: Any = None
     plain: bool = False
+    header_row: int | None = None  # in a grid of cells; 0 if it has no header
 
     @property
     def name(self) -> str:

@@ -10,16 +10,44 @@ DEFAULT = "large"
 _AUTHORS = Checkpoint(
     "davebulaval/MeaningBERT",
     terms="MIT",
-    advice="The checkpoint 'bundled' does not need this repository, but its scores differ.",
+    advice="'open-large' and 'bundled' do not need this repository, but their scores differ.",
 )
 # A name keeps its scores, so a shipped adapter's files never change. New weights get a new name.
 CHECKPOINTS = {
     str(checkpoint.name): checkpoint
     for checkpoint in (
-        replace(_AUTHORS, name="large", subfolder="large", head="clamped", max_length=256),
-        replace(_AUTHORS, name="base", subfolder="base", max_length=256, published=False),
-        replace(_AUTHORS, name="v1", head="linear", max_length=512),
-        Checkpoint(name="bundled", sha256="2de8884fc042", terms="CC BY-NC-SA 4.0"),
+        replace(
+            _AUTHORS,
+            name="large",
+            subfolder="large",
+            head="clamped",
+            max_length=256,
+            megabytes=1740,
+            summary="the authors' current model, and the default",
+        ),
+        replace(
+            _AUTHORS,
+            name="base",
+            subfolder="base",
+            max_length=256,
+            published=False,
+            summary="the authors' smaller model",
+        ),
+        replace(
+            _AUTHORS,
+            name="v1",
+            head="linear",
+            max_length=512,
+            megabytes=438,
+            summary="the authors' first model, which is blind to negation",
+        ),
+        Checkpoint(
+            name="bundled",
+            sha256="2de8884fc042",
+            terms="CC BY-NC-SA 4.0",
+            megabytes=378,
+            summary="this project's small and fast adapter",
+        ),
     )
 }
 PUBLISHED = [name for name, checkpoint in CHECKPOINTS.items() if checkpoint.published]

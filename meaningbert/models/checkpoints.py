@@ -1,6 +1,7 @@
 """Finds a model's files, in the package, a folder or on the Hub, and says which ones they are."""
 
 import functools
+import json
 import os
 import re
 from dataclasses import dataclass, replace
@@ -29,6 +30,8 @@ class Checkpoint:
     head: str | None = None
     max_length: int | None = None
     terms: str = ""
+    megabytes: int = 0
+    summary: str = ""
     published: bool = True
     advice: str = ""
 
@@ -37,6 +40,25 @@ class Checkpoint:
         """Where a checkpoint that is the user's own folder has its files."""
         is_folder = self.location and not self.name and Path(self.location).expanduser().is_dir()
         return Path(self.location or "", self.subfolder or "").expanduser() if is_folder else None
+
+    @property
+    def facts(self) -> str:
+        terms = f"{self.terms}, non-commercial" if "-NC" in self.terms else self.terms
+        return f"{self.megabytes:,} MB, {terms}" if self.published else "not published yet"
+
+    def status(self) -> str:
+        """Whether it can be used with no download. Nothing is fetched."""
+        config = PACKAGE / "weights" / str(self.name) / "config.json"
+        if not self.published:
+            return "not published"
+        if self.location:
+            place = os.fspath(self.location), self.subfolder or "", "*"
+        elif config.is_file():
+            adapter = json.loads(config.read_bytes())["meaningbert_adapter"]
+            place = adapter["backbone"], "", adapter["revision"]
+        else:
+            return "not installed"
+        return "cached" if hub.is_cached(*place) else "not cached"
 
     def locate(self) -> "ModelFiles":
         if self.location and not self.folder:
@@ -59,6 +81,11 @@ class Checkpoint:
         if not self.name:
             raise ValueError("The model is an empty text. Pass a name, a Hub id or a folder.")
         if SPACE is None:
+            if not (PACKAGE / "weights" / self.name).is_dir():
+                raise ValueError(
+                    f"{self.name!r} is under {self.terms}, and this installation was built without "
+                    "it. Use 'open-large', or install again without MEANINGBERT_COMMERCIAL."
+                )
             return PACKAGE / "weights" / self.name
         paths = [f"meaningbert/weights/{self.name}/{n}" for n in (ADAPTER_FILE, "config.json")]
         with hub.fetching(f"{self.name!r} of the Space {SPACE}"):

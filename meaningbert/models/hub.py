@@ -61,7 +61,7 @@ def fetch_model(repository: str, prefix: str, revision: str | None, stays: bool)
     With `stays` and no `revision`, that is the commit which was first loaded. The cache has one
     `main` for all the models of a repository, so each model gets a ref of its own.
     """
-    root = Path(constants.HF_HUB_CACHE, "--".join(["models", *repository.split("/")]))
+    root = _cache_of(repository)
     key = hashlib.sha256(repr((prefix, revision)).encode()).hexdigest()[:12]
     own, stays = root / "refs" / f"meaningbert-{key}", stays and not revision
     if stays and own.is_file():
@@ -87,6 +87,19 @@ def fetch_model(repository: str, prefix: str, revision: str | None, stays: bool)
             (draft := root / f"{own.name}-{os.getpid()}").write_text(snapshot.name)
             draft.replace(own)
     return snapshot
+
+
+def is_cached(repository: str, subfolder: str, commit: str) -> bool:
+    snapshots = _cache_of(repository).glob(f"snapshots/{commit}")
+    return any(not missing_part(snapshot / subfolder) for snapshot in snapshots)
+
+
+def is_reachable(repository: str) -> bool:
+    return not isinstance(_listing(repository, None, _SECONDS_TO_REACH_HUB), Exception)
+
+
+def _cache_of(repository: str) -> Path:
+    return Path(constants.HF_HUB_CACHE, "--".join(["models", *repository.split("/")]))
 
 
 def _download(repository: str, prefix: str, snapshot: Path, paths: list[str]) -> None:

@@ -12,7 +12,7 @@ from ..models.heads import HEADS, apply_head, choose_head, default_max_length
 from ..models.prepared import read_config
 from ..models.runtime import Runtime
 from ..models.tokens import shorter_first
-from ..text.alignment import Alignment, align_pairs
+from ..text.alignment import METHODS, Alignment, align_pairs
 from ..text.inputs import Pair, check_rows
 from ..text.sentences import require_splitter
 from .result import Result
@@ -38,6 +38,7 @@ class MeaningBERTScorer(Scorer):
         model_revision: str | None = None,
         max_length: int | None = None,
         long_text: str = "truncate",
+        aligner: int = METHODS[-1],
         identical_is_100: bool = False,
         device: Any = None,
         dtype: Any = "float32",
@@ -50,6 +51,7 @@ class MeaningBERTScorer(Scorer):
         self._identical_is_100 = check_flag("identical_is_100", identical_is_100)
         aligns = check_choice("long_text", long_text, ("truncate", "align")) == "align"
         self.splitter = require_splitter() if aligns else None
+        self._aligner = int(check_choice("aligner", str(aligner), list(map(str, METHODS))))
         if head is not None:
             check_choice("head", head, HEADS)
         files = wanted.locate()
@@ -66,7 +68,8 @@ class MeaningBERTScorer(Scorer):
         self._name, self._head = wanted.name or "custom", choose_head(wanted, config, head)
 
     def describe(self) -> Signature:
-        aligned = {"long_text": "align", "splitter": self.splitter}
+        aligned: dict[str, object] = {"long_text": "align", "splitter": self.splitter}
+        aligned |= {"aligner": self._aligner} if self._aligner > 1 else {}
         return Signature.of(
             self.result_type.metric,
             checkpoint=self._name,
@@ -86,14 +89,14 @@ class MeaningBERTScorer(Scorer):
         """The scores with their mean, signature and truncated rows."""
         return self.score_and_warn(check_rows(documents, simplifications, _ARGUMENT_NAMES))
 
-    def aligning(self) -> "MeaningBERTScorer":
-        """A scorer that aligns long texts, and shares this one's model."""
+    def aligning(self, align: bool = True) -> "MeaningBERTScorer":
+        """A scorer that aligns long texts, or does not, and shares this one's model."""
         twin = self.running(self.runtime)
-        twin.splitter = require_splitter()
+        twin.splitter = require_splitter() if align else None
         return twin
 
     def align(self, pairs: list[Pair]) -> list[Alignment]:
-        return align_pairs(pairs, self._score_whole, self.encoder.tokenizer)
+        return align_pairs(pairs, self._score_whole, self.encoder.tokenizer, self._aligner)
 
     def _score_pairs(self, pairs: list[Pair]) -> tuple[np.ndarray, np.ndarray]:
         if not self.splitter:

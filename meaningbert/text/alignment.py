@@ -1,5 +1,6 @@
 """Scores long texts by matching their sentences. docs/documents.md describes the method."""
 
+import functools
 import re
 from collections.abc import Callable, Generator, Iterator
 from typing import NamedTuple, Protocol
@@ -7,6 +8,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from .inputs import Pair
+from .negation import affirmed
 from .sentences import Span, divide_to_fit, split_sentences
 from .word_overlap import WordOverlap
 
@@ -20,7 +22,11 @@ CONTEXT_WEIGHT = 0.2
 MATCH_SCORE = 25.0
 JOIN_GAIN = 1.0
 ROUNDS = 4
-_NEGATION = re.compile(r" (?:not|never)\b|n['’]t\b")
+# The share of a sentence that shows up in its neighbour's match, when a clause has moved there.
+MOVED_SHARE = 0.2
+# Method 1 knows no moved clauses and fewer negations. It stays for figures that were made with it.
+METHODS = (1, 2)
+_FIRST_NEGATION = re.compile(r" (?:not|never)\b|n['’]t\b")
 
 # Consecutive sentence numbers in the source, and in the rewrite.
 Match = tuple[range, range]
@@ -50,10 +56,11 @@ def align_pairs(
     pairs: list[Pair],
     score: Callable[[list[Pair]], tuple[np.ndarray, np.ndarray]],
     tokenizer: TokenCounter,
+    method: int,
 ) -> list[Alignment]:
     """Align all pairs in step, so that each round's questions go to the model in full batches."""
     known: dict[Pair, tuple[float, bool]] = {}
-    aligners = {pair: _Aligner(pair, tokenizer, known) for pair in dict.fromkeys(pairs)}
+    aligners = {pair: _Aligner(pair, tokenizer, known, method) for pair in dict.fromkeys(pairs)}
     searches = [aligner.search() for aligner in aligners.values()]
     for _ in range(ROUNDS + 1):
         wanted = [pair for search in searches for pair in next(search, []) if pair not in known]
@@ -68,8 +75,13 @@ def align_pairs(
 
 class _Aligner:
     def __init__(
-        self, texts: Pair, tokenizer: TokenCounter, known: dict[Pair, tuple[float, bool]]
+        self,
+        texts: Pair,
+        tokenizer: TokenCounter,
+        known: dict[Pair, tuple[float, bool]],
+        method: int,
     ) -> None:
+        self._method = method
         self._texts, self._tokenizer, self._known = texts, tokenizer, known
         self._spans = [split_sentences(text) for text in texts]
         self._single = all(len(spans) == 1 for spans in self._spans) and self._fits(texts)
@@ -98,6 +110,8 @@ class _Aligner:
             moves = [move for move in self._moves() if self._fits(self._pair(move[0]))]
             yield [pair for move in moves for m in move if m for pair in self._readings(m)]
             self._take_best(moves)
+        if self._method > 1:
+            self._merge_moved_clauses()
         yield [self._pair(match) for match in self._matches()]
 
     def result(self) -> Alignment:
@@ -135,6 +149,16 @@ class _Aligner:
                 share, new = max(options, key=lambda option: option[0], default=(0.0, None))
                 if new and share >= SURE_EXPLAINED and self._fits(self._pair(new)):
                     self._adopt(new)
+
+    def _merge_moved_clauses(self) -> None:
+        for number in range(1, len(self._spans[0])):
+            one, other = (self._owners[0].get(n) for n in (number - 1, number))
+            if not one or not other or one[1].stop != other[1].start:
+                continue
+            both = range(one[0].start, other[0].stop), range(one[1].start, other[1].stop)
+            moved = max(self._overlap.moved(one, other), self._overlap.moved(other, one))
+            if moved >= MOVED_SHARE and self._fits(self._pair(both)):
+                self._adopt(both)
 
     def _joins(self, side: int, number: int) -> Iterator[tuple[Match, Match]]:
         """Each way for a sentence to join its neighbour's match, with the match it replaces."""
@@ -196,9 +220,10 @@ class _Aligner:
     def _readings(self, match: Match) -> list[Pair]:
         """Also without negations: a sentence belongs with the one that it denies."""
         left, right = self._pair(match)
-        if bool(_NEGATION.search(left)) == bool(_NEGATION.search(right)):
+        plain = affirmed if self._method > 1 else functools.partial(_FIRST_NEGATION.sub, "")
+        if (plain(left) == left) == (plain(right) == right):
             return [(left, right)]
-        return [(left, right), (_NEGATION.sub("", left), _NEGATION.sub("", right))]
+        return [(left, right), (plain(left), plain(right))]
 
     def _score(self, match: Match) -> float:
         return self._known[self._pair(match)][0]

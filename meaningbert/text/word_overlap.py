@@ -25,7 +25,7 @@ class WordOverlap:
 
     def __init__(self, sides: tuple[list[str], list[str]]) -> None:
         self._sides = sides
-        self._words = [[_stems(sentence) for sentence in side] for side in sides]
+        self._words = [[stems(sentence) for sentence in side] for side in sides]
         frequency = Counter(word for side in self._words for words in side for word in words)
         # The constant keeps weights alike in a paragraph and in a book.
         self._weights = {
@@ -67,11 +67,22 @@ class WordOverlap:
         found = new & frozenset().union(*(self._words[1 - side][n] for n in other))
         return self._mass(found) / self._mass(words) if found else 0.0
 
+    def moved(self, origin: tuple[range, range], target: tuple[range, range]) -> float:
+        """The share of one match's source that left its rewrite, and is new in the other's."""
+        (source, rewrite), (other_source, other_rewrite) = (
+            [frozenset().union(*(self._words[side][n] for n in match[side])) for side in (0, 1)]
+            for match in (origin, target)
+        )
+        words = ((source - rewrite) & (other_rewrite - other_source)) - FUNCTION_WORDS
+        is_clause = sum(word.isalpha() for word in words) > 1
+        smaller = min(self._mass(source), self._mass(other_rewrite))
+        return self._mass(words) / smaller if is_clause else 0.0
+
     def _mass(self, words: frozenset[str]) -> float:
         return math.fsum(self._weights[word] for word in words)  # exact, so set order is moot
 
 
-def _stems(sentence: str) -> frozenset[str]:
+def stems(sentence: str) -> frozenset[str]:
     words = re.findall(r"\w+", sentence.casefold())
     return frozenset(
         word if word in FUNCTION_WORDS or word.isdigit() else _stem(word) for word in words

@@ -49,6 +49,7 @@ def train(
     reverse: Collection[str] | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    header_row: int | None = None,
     quotes: str | None = None,
     **options: Any,
 ) -> dict[str, Any]:

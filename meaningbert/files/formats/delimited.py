@@ -28,7 +28,9 @@ class Delimited(Format):
 
     def read(self, source: Source) -> Table:
         rows = _Rows(source, "," if source.suffix == ".csv" else "\t")
-        return Table(source, column_names(rows.header, source), lambda: rows)
+        return Table(
+            source, column_names(rows.header, source), lambda: rows, header_row=rows.header[0]
+        )
 
     def write(self, path: Path, suffix: str, output: Output) -> None:
         formulas = 0
@@ -81,11 +83,13 @@ class _Rows:
         for number, line in self._lines():
             yield number, without_ending(line).split(self._delimiter)
 
-    def _parsed(self, delimiter: str, skip: int = 0) -> Iterator[Cells]:
-        lines = ("" if number <= skip else line for number, line in self._lines())
+    def _parsed(self, delimiter: str, skip: int | None = None) -> Iterator[Cells]:
+        lines = ("" if number <= (skip or 0) else line for number, line in self._lines())
         # "a, b" in the header means that a space after each delimiter is layout, not text.
         spaced = bool(skip) and all(cell.startswith(" ") for cell in self.header[1][1:])
-        reader = csv.reader(lines, delimiter=delimiter, strict=bool(skip), skipinitialspace=spaced)
+        reader = csv.reader(
+            lines, delimiter=delimiter, strict=skip is not None, skipinitialspace=spaced
+        )
         start = 1
         try:
             for cells in reader:

@@ -42,7 +42,11 @@ class Workbook(Format):
             source.notes.append(f"{name}: read only the sheet {title!r}. {listed}")
             source.advice = f"{source.advice} That is the sheet {title!r}. {listed}".strip()
         return Table(
-            source, column_names(header, source), lambda: body(cells, header, source), "row"
+            source,
+            column_names(header, source),
+            lambda: body(cells, header, source),
+            "row",
+            header_row=header[0],
         )
 
     def write(self, path: Path, suffix: str, output: Output) -> None:

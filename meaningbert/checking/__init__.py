@@ -1,0 +1,1 @@
+"""Says whether a rewrite is safe to use, and why not."""

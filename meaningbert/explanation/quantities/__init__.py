@@ -1,0 +1,1 @@
+"""Numbers, units, money, dates, times, rates and bounds, whatever their spelling."""
