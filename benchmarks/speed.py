@@ -18,8 +18,11 @@ import numpy as np
 import torch
 from contenders import Pair, Score
 
+from meaningbert.models.engines.products import Packed, Plain, best_product
+from meaningbert.models.processor import is_x86
 from meaningbert.reports.tables import markdown_table
 
+_BARE_ROWS = 1024
 PEERS = {
     "stock": contenders.stock_loop,
     "crossencoder": contenders.cross_encoder,
@@ -28,18 +31,23 @@ PEERS = {
 
 
 def bare_product_rate(hidden: int) -> float:
-    """GFLOP/s on one layer's four products: the best of torch and NumPy, at two batch sizes."""
+    """GFLOP/s on one layer's four products: the best of torch, NumPy and packed oneDNN."""
     shapes = [(hidden, 3 * hidden), (hidden, hidden), (hidden, 4 * hidden), (4 * hidden, hidden)]
+    inputs = [torch.randn(_BARE_ROWS, inner) for inner, _ in shapes]
+    weights = [torch.randn(outer, inner) for inner, outer in shapes]
+    kinds: list[list[Any]] = [[weight.numpy().__matmul__ for weight in weights]]
+    for kind in {Plain, best_product(torch.device("cpu"), torch.float32), *[Packed] * is_x86()}:
+        kinds.insert(0, [kind(weight, weight[:, 0]) for weight in weights])
     rates = []
-    for rows in (1024, 2048):
-        tensors = [(torch.randn(rows, inner), torch.randn(inner, outer)) for inner, outer in shapes]
-        operands: list[Any] = [tensors, [(a.numpy(), b.numpy()) for a, b in tensors]]
-        for products in operands:
-            # A second each, since a shorter burst would measure the machine's noise.
-            start, done = time.perf_counter(), 0
-            while (elapsed := time.perf_counter() - start) < 1:
-                done += sum(2 * (a @ b).shape[0] * b.shape[0] * b.shape[1] for a, b in products)
-            rates.append(done / elapsed / 1e9)
+    for products in kinds:
+        operands = [x.numpy().T for x in inputs] if products is kinds[-1] else inputs
+        # Most of a second each, since a shorter burst would measure the machine's noise.
+        start, done = time.perf_counter(), 0
+        while (elapsed := time.perf_counter() - start) < 0.7:
+            for product, operand in zip(products, operands, strict=True):
+                product(operand)
+            done += 24 * hidden**2 * _BARE_ROWS
+        rates.append(done / elapsed / 1e9)
     return max(rates)
 
 
@@ -52,11 +60,16 @@ def line_up(args: argparse.Namespace) -> dict[str, tuple[Score, list[Pair], str]
         field[name] = PEERS[name](args.folder, args.device), pairs, "metric"
     for dtype in args.dtypes:
         field[dtype] = contenders.metric(args.folder, args.device, dtype), pairs, "metric"
-    if args.singles:
-        few = contenders.read_pairs(args.file, args.singles)
-        for name in ("metric", "stock"):
-            singly = contenders.one_at_a_time(field[name][0])
+    for name in ("metric", *args.peers):
+        if args.singles:
+            few, singly = (
+                contenders.read_pairs(args.file, args.singles),
+                contenders.one_at_a_time(field[name][0]),
+            )
             field[f"{name}, one a call"] = singly, few, "metric, one a call"
+        if args.paragraphs:
+            long = contenders.read_pairs(args.paragraphs, 4)
+            field[f"{name}, paragraphs"] = field[name][0], long, "metric, paragraphs"
     return field
 
 
@@ -78,7 +91,6 @@ def main(args: argparse.Namespace) -> None:
             seconds[name].append(time.perf_counter() - start)
             if name == "metric" and args.device == "cpu":
                 bare.append(bare_product_rate(config["hidden_size"]))
-            print(f"round {number + 1}: {name} {seconds[name][-1]:.2f} s", flush=True)
     rows = []
     for name, (_, pairs, base) in field.items():
         ratios = [a / b for a, b in zip(seconds[name], seconds[base], strict=True)]
@@ -103,6 +115,9 @@ if __name__ == "__main__":
     parser.add_argument("file", type=Path)
     parser.add_argument("--pairs", type=int, default=96)
     parser.add_argument("--singles", type=int, default=16, help="pairs to score one a call")
+    parser.add_argument(
+        "--paragraphs", type=Path, help="TSAR's test file, to time four of its pairs"
+    )
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--peers", nargs="+", choices=PEERS, default=list(PEERS))

@@ -11,6 +11,7 @@ from sklearn.metrics import roc_auc_score
 from tiny_models import plain_scores, sentences
 
 from meaningbert import audit
+from meaningbert.auditing.figures import threshold
 
 SOURCES, CANDIDATES = sentences(40, 1), sentences(40, 2)
 
@@ -93,3 +94,30 @@ def test_constant_and_broken_scorers(tmp_path):
     assert report["files"][0]["ratings"]["pearson"]["value"] is None
     with pytest.raises(ValueError, match="one finite number"):
         audit(path, lambda a, _: [50])
+
+
+def test_a_threshold_is_judged_on_rows_that_did_not_choose_it(tmp_path):
+    rng, path = np.random.default_rng(0), tmp_path / "pairs.csv"
+    good = np.arange(4000) % 2
+    frame = pd.DataFrame(
+        {"source": [f"s{n}" for n in range(4000)], "label": good, "part": [*"aabb"] * 1000}
+    )
+    frame.assign(candidate=40 + 20 * good + rng.normal(0, 10, 4000)).astype(
+        {"candidate": str}
+    ).to_csv(path)
+
+    def score(sources, candidates):
+        return [50 if text.startswith(("s", "S")) else float(text) for text in candidates]
+
+    entry = audit(path, score, by="part", resamples=2)["files"][0]
+    found, tail = entry["threshold"], 100 * stats.norm.cdf(-1)
+    assert found["value"] == approx(50, abs=3)
+    assert (found["good_rejected"] + found["bad_accepted"]) / 2 == approx(tail, abs=1.5)
+    assert [(group["file"], group["pairs"]) for group in entry["groups"]] == [
+        ("a", 2000),
+        ("b", 2000),
+    ]
+    assert all(abs(row["score"] - 100 * int(row["expected"])) > 60 for row in entry["worst"])
+    # On noise, the rows that chose a threshold would flatter it.
+    noise = [threshold(rng.random(30), good[:30] == 1, frame.source[:30], 0) for _ in range(150)]
+    assert np.mean([t.good_rejected + t.bad_accepted for t in noise]) == approx(100, abs=6)

@@ -1,117 +1,304 @@
 """Drives the app of an exported Space, in headless Chromium and through its API."""
 
+import json
 import os
+import re
 import shutil
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import gradio_client
 import openpyxl
+import pandas as pd
 import pytest
 from doc_examples import example
 from playwright.sync_api import expect, sync_playwright
 from pytest import approx
-from servers import free_port, listening
+from servers import Hub, free_port, listening, serving
 from tiny_models import plain_scores, sentences
 
+from meaningbert import NLIScorer
 from meaningbert.demo.models import Models
 from meaningbert.export.space import export_space
+from meaningbert.models.catalog import CHECKPOINTS
 
-MARKUP = '<img src=x onerror="document.title=1"> **bold**'
+MARKUP = '<img src=x onerror="document.title=1"> **bold** ${6*7} {{x}}'
+NOTICE = (
+    "Bring your card to the desk. Do not swim if you have a fever. Lockers close at 21:00.",
+    "Bring your card to the desk. Lockers close at 8 pm.",
+)
 
 
 @pytest.fixture(scope="module")
 def url(tiny, tmp_path_factory):
+    """The published checkpoints are out of its reach, and the test's other models are cached."""
     folder, port = tmp_path_factory.mktemp("demo"), free_port()
     export_space(folder / "space", "someone/meaningbert")
     shutil.copytree(tiny, folder / "tiny")
+    backbone = NLIScorer().encoder.weights.folder.parent.parent
+    (folder / "cache").mkdir()
+    (folder / "cache" / backbone.name).symlink_to(backbone)
     command = [
         sys.executable,
         "app.py",
-        "--model",
-        folder / "tiny",
         "--offer",
         "base",
         "bundled",
+        folder / "tiny",
         "--port",
         port,
     ]
-    with listening(
-        command, port, cwd=folder / "space", env=os.environ | {"PYTHONPATH": ""}
-    ) as address:
-        yield address
+    with serving(Hub()) as hub:
+        own = {"PYTHONPATH": "", "HF_ENDPOINT": hub, "HF_HUB_CACHE": str(folder / "cache")}
+        with listening(command, port, cwd=folder / "space", env=os.environ | own) as address:
+            yield address
 
 
-@pytest.fixture
-def page(url):
+@pytest.fixture(scope="module")
+def browser():
     chromium = shutil.which("chromium") or shutil.which("google-chrome")
     if not chromium:
         pytest.skip("needs Chromium on the PATH")
-    expect.set_options(timeout=90_000)
+    expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
         only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        page = playwright.chromium.launch(executable_path=chromium, args=[only_loopback]).new_page()
+        yield playwright.chromium.launch(executable_path=chromium, args=[only_loopback])
+
+
+@pytest.fixture
+def visit(browser, url):
+    def opened(checkpoint=None, tab=None, width=1280, height=720):
+        page = context.new_page()
+        page.set_viewport_size({"width": width, "height": height})
         page.goto(url)
-        yield page
+        expect(page.locator("#out-of-reach")).to_contain_text("large cannot be fetched")
+        if checkpoint:
+            pick(page, checkpoint)
+        if tab:
+            page.get_by_role("tab", name=tab).click()
+        return page
+
+    with browser.new_context() as context:
+        yield opened
 
 
-def test_one_pair_then_an_error(page, tiny):
-    source, rewrite = sentences(1, 1, 300, 300)[0], sentences(1, 2)[0]
-    page.get_by_role("textbox", name="Source", exact=True).fill(source)
-    page.get_by_role("textbox", name="Rewrite", exact=True).fill(rewrite)
-    page.get_by_label("Reverse order").check()
-    page.get_by_role("button", name="Score", exact=True).click()
-    result = page.locator("#pair-result")
-    expected = plain_scores(tiny, [source, rewrite], [rewrite, source])
-    expect(result.locator(".gauge b")).to_have_text([f"{score:.1f}" for score in expected])
-    expect(result).to_contain_text("truncated")
-    expect(result).to_contain_text("use “Align long texts”")
-    expect(result).to_contain_text("metric:meaningbert")
-    page.get_by_label("base", exact=True).check()
-    expect(result.locator(".gauge")).to_have_count(0)
-    page.get_by_role("button", name="Score", exact=True).click()
-    expect(result.get_by_role("alert")).to_contain_text("not published")
+def pick(page, checkpoint):
+    page.get_by_role("radio", name=re.compile(rf"^{checkpoint}( |$)")).check()
 
 
-def test_upload_and_download(page, tiny, tmp_path):
-    sources, rewrites = [*sentences(4, 1), MARKUP], [*sentences(4, 2), "=1+1"]
-    rows = zip(["source", *sources], ["rewrite", *rewrites], strict=True)
-    (tmp_path / "pairs.tsv").write_text("".join(f"{a}\t{b}\n" for a, b in rows))
-    page.get_by_role("tab", name="Many pairs").click()
-    page.locator("#pairs-file input[type=file]").set_input_files(tmp_path / "pairs.tsv")
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def type_pair(page, *texts):
+    for name, text in zip(("Source", "Rewrite"), texts, strict=True):
+        page.get_by_role("textbox", name=name, exact=True).fill(text)
+
+
+def choose(page, label, option):
+    page.get_by_label(label).locator("visible=true").click()
+    page.get_by_role("option", name=option, exact=True).click()
+    expect(page.get_by_role("option")).to_have_count(0)
+
+
+def upload(page, path, content):
+    path.write_text(content, newline="")
+    page.locator("#pairs-file input[type=file]").set_input_files(path)
     expect(page.locator("#pairs-file .file-preview")).to_be_visible()
-    page.get_by_role("button", name="Score all").click()
+
+
+def downloaded(page, text, path):
     with page.expect_download() as download:
-        page.get_by_text("Download the scores").click()
-    download.value.save_as(tmp_path / "scores.xlsx")
-    cells = list(openpyxl.load_workbook(tmp_path / "scores.xlsx").active.iter_rows(min_row=2))
-    assert [row[2].value for row in cells] == approx(
-        plain_scores(tiny, sources, rewrites), abs=0.01
+        page.get_by_text(text).click()
+    download.value.save_as(path)
+    return path
+
+
+def test_a_host_without_large_empty_boxes_and_examples(visit, bundled):
+    page = visit()
+    result = page.locator("#pair-result")
+    press(page, "Score")
+    expect(result).to_contain_text("Enter both a source and a rewrite")
+    press(page, "Negation")
+    expect(result).to_contain_text("cannot fetch large. Pick bundled or tiny")
+    expect(page.get_by_role("radio", name="base (not published yet)")).to_be_visible()
+    pick(page, r"bundled \(378 MB, CC BY-NC-SA 4.0, non-commercial\)")
+    expect(page.locator("#out-of-reach")).to_be_hidden()
+    for name, verdict in (("Faithful rewrite", "Passes"), ("Negation", "Fails")):
+        press(page, name)
+        expect(result.locator(".verdict")).to_contain_text(verdict)
+        texts = ([box.input_value()] for box in page.get_by_role("textbox").all())
+        expect(result.locator(".gauge b")).to_have_text(
+            f"{bundled.aligning().score(*texts)[0]:.1f}"
+        )
+    page.get_by_role("textbox", name="Rewrite").press_sequentially(" Yes.")
+    expect(result.locator(".gauge")).to_have_count(0)
+    press(page, "Score")
+    expect(result.locator(".gauge")).to_have_count(1)
+    pick(page, "tiny")
+    expect(result.locator(".gauge")).to_have_count(0)
+
+
+def test_a_job_that_ends_after_an_edit_is_dropped(visit, tiny):
+    page = visit("tiny")
+    result, short = page.locator("#pair-result"), sentences(2, 1)
+    type_pair(page, " ".join(sentences(12, 1)), " ".join(sentences(12, 2)))
+    with page.expect_response("**/queue/data*") as stream:
+        press(page, "Score")
+    expect(result.locator(".working")).to_be_in_viewport()
+    type_pair(page, *short)
+    stream.value.finished()
+    page.wait_for_timeout(300)
+    expect(result).to_have_text("")
+    type_pair(page, " ".join(sentences(12, 3)), " ".join(sentences(12, 4)))
+    press(page, "Score")
+    expect(result.locator(".working")).to_be_visible()
+    type_pair(page, *short)
+    press(page, "Score")
+    expect(result.locator(".gauge b")).to_have_text(
+        f"{plain_scores(tiny, short[:1], short[1:])[0]:.1f}"
     )
-    assert (cells[4][1].value, cells[4][1].data_type) == ("=1+1", "s")
-    expect(page.locator("#many-table")).to_contain_text(MARKUP)
-    assert page.title() == "MeaningBERT"
 
 
-def test_row_limit_and_comparison(page, tmp_path):
-    page.get_by_role("tab", name="Many pairs").click()
-    page.get_by_label("Or paste rows").fill("a,b,c\n1,2,3")
-    page.get_by_role("button", name="Score all").click()
-    expect(page.locator("#many-result")).to_contain_text("Name one with “Source column”")
-    page.get_by_label("Or paste rows").fill("")
-    (tmp_path / "long.tsv").write_text("source\trewrite\n" + "a\tb\n" * 2001)
-    page.locator("#pairs-file input[type=file]").set_input_files(tmp_path / "long.tsv")
-    expect(page.locator("#pairs-file .file-preview")).to_be_visible()
-    page.get_by_role("button", name="Score all").click()
-    expect(page.locator("#many-result")).to_contain_text("over the limit")
-    page.get_by_role("tab", name="Compare").click()
-    for number in range(3):
-        (path := tmp_path / f"{number}.txt").write_text("\n".join(sentences(8, min(number, 1))))
+@pytest.mark.parametrize("size", [(1280, 720), (390, 700)], ids=["laptop", "phone"])
+def test_findings_come_first_and_the_calls_run_as_shown(visit, size):
+    page = visit("bundled", None, *size)
+    type_pair(page, NOTICE[0] + ' It\'s "free" for $5.', NOTICE[1] + ' It\'s "free" for $5.')
+    press(page, "Score")
+    result = page.locator("#pair-result")
+    found = result.locator(".findings li")
+    expect(found).to_contain_text(["Do not swim if you have a fever", "21:00 became 8 pm"])
+    expect(found.last).to_be_in_viewport()
+    expect(result.locator(".gauge")).to_be_in_viewport()
+    expect(result.locator(".gauge")).to_contain_text("read sentence by sentence")
+    expect(result.locator(".legend")).to_contain_text("missing from the rewrite")
+    expect(result).to_contain_text("and not\n a confidence")
+    if size[0] > 400:
+        code = (
+            result.locator(f"pre[data-language={n}]").text_content() for n in ("python", "curl")
+        )
+        exec(next(code), called := {})
+        printed = subprocess.check_output(next(code), shell=True, text=True)
+        facts = called["result"]
+        assert json.loads(printed.partition("data: ")[2]) == [facts]
+        assert (facts["passed"], facts["truncated"], len(facts["findings"])) == (False, False, 2)
+        expect(result.locator(".gauge b")).to_have_text(f"{facts['score']:.1f}")
+        expect(result).to_contain_text(facts["signature"])
+
+
+def test_another_language_is_named(visit):
+    page = visit("bundled")
+    type_pair(page, "The bridge was closed.", "Le pont a été fermé à cause de fissures.")
+    press(page, "Score")
+    expect(page.locator("#pair-result")).to_contain_text("The model knows only English")
+
+
+def test_uploads_pickers_numbering_and_the_download(visit, tiny, tmp_path):
+    page = visit("tiny", "Many pairs")
+    result = page.locator("#many-result")
+    sources, rewrites = ["The cat\nsat.", "A dog.", MARKUP], ["A cat.", "", "=1+1"]
+    frame = pd.DataFrame({"item_id": [*"xyz"], "note": "-", "avant": sources, "après": rewrites})
+    upload(
+        page,
+        tmp_path / "a.csv",
+        "\ufeff" + frame.to_csv(index=False, sep=";", lineterminator="\r\n"),
+    )
+    expect(page.locator("#many-preview")).to_contain_text("Row 1 is the header")
+    expect(page.get_by_label("Id column").first).to_have_value("item_id")
+    press(page, "Score all")
+    expect(result).to_contain_text("Name one with “Source column”")
+    choose(page, "Source column", "avant")
+    choose(page, "Rewrite column", "après")
+    press(page, "Score all")
+    expect(result).to_contain_text("Empty text in 1 of 3 rows (row 3, item_id y)")
+    expect(result.locator(".scored")).to_contain_text("row 3, item_id y")
+    expect(result.locator(".scored")).to_contain_text(MARKUP)
+    book = openpyxl.load_workbook(downloaded(page, "Download the scores", tmp_path / "s.xlsx"))
+    cells = list(book.active.iter_rows(min_row=2))[::2]
+    assert [row[4].value for row in cells] == approx(
+        plain_scores(tiny, sources, rewrites)[::2], abs=0.01
+    )
+    assert (cells[1][3].value, cells[1][3].data_type, page.title()) == ("=1+1", "s", "MeaningBERT")
+    page.locator("#pairs-file").get_by_label("Clear").click()
+    expect(result).to_have_text("")
+    upload(page, tmp_path / "b.tsv", "source\trewrite\n" + "Add 5 g.\tAdd 6 g.\n")
+    expect(page.get_by_label("Source column").first).to_have_value("source")
+    page.get_by_label("List findings").check()
+    press(page, "Score all")
+    expect(result).to_contain_text("5 g became 6 g")
+    page.locator("#pairs-file").get_by_label("Clear").click()
+    upload(page, tmp_path / "c.tsv", "source\trewrite\n" + "a\tb\n" * 2001)
+    expect(page.locator("#many-preview")).to_contain_text("over the limit")
+
+
+@pytest.mark.parametrize(
+    ("pasted", "header", "rows"),
+    [
+        ("Avant\tAprès\nThe cat sat.\tA cat sat.", "Row 1 is the header", 1),
+        ("The cat, a pet, sat.;A cat sat.\nIt ran.;It flew.", "There is no header", 2),
+        ('"The cat\nsat."\tA cat sat.\nIt ran.\tIt flew.', "There is no header", 2),
+    ],
+)
+def test_pasted_rows(visit, pasted, header, rows):
+    page = visit("tiny", "Many pairs")
+    page.get_by_label("Or paste rows").fill(pasted)
+    expect(page.locator("#many-preview")).to_contain_text(header)
+    expect(page.get_by_label("Rewrite column").first).to_have_value(re.compile("Après|column 2"))
+    press(page, "Score all")
+    expect(page.locator("#many-result")).to_contain_text(f"Mean of {rows} row")
+    choose(page, "Header row", "none" if rows == 1 else "row 1")
+    expect(page.get_by_label("Rewrite column").first).to_have_value(
+        re.compile("column 2" if rows == 1 else "A cat")
+    )
+    expect(page.locator("#many-result")).to_have_text("")
+    press(page, "Score all")
+    expect(page.locator("#many-result")).to_contain_text(f"Mean of {3 - rows} row")
+
+
+def test_a_comparison_and_the_card_on_a_phone(visit, tiny, tmp_path, cli):
+    page = visit("tiny", "Compare", 390, 700)
+    paths = [tmp_path / name for name in ("sources.txt", "a/output.txt", "b/output.txt")]
+    for number, path in enumerate(paths):
+        path.parent.mkdir(exist_ok=True)
+        path.write_text("\n".join(sentences(4, number, 3, 6)))
         page.locator("#compare-files input[type=file]").first.set_input_files(path)
         expect(page.locator("#compare-files .file-preview")).to_have_count(number + 1)
-    page.get_by_role("button", name="Compare systems").click()
-    expect(page.locator("#compare-result")).to_contain_text("8 shared rows")
-    expect(page.locator("#compare-result")).to_contain_text("1.0000")
+    press(page, "Compare systems")
+    result = page.locator("#compare-result")
+    expect(result).to_contain_text(
+        re.compile(r"output \(other 1\) scores .* than output \(baseline\)")
+    )
+    expect(result).to_contain_text("Worst rows")
+    box = result.locator("td[data-name='p (Holm)']").last.bounding_box()
+    assert box["x"] + box["width"] <= 390
+    names = "--names", "output (baseline)", "output (other 1)"
+    cli(
+        "compare",
+        "--references",
+        paths[0],
+        "--predictions",
+        *paths[1:],
+        *names,
+        "--model",
+        tiny.parent / "large",
+        "--report",
+        "r.html",
+    )
+    ours = downloaded(page, "Download the report", tmp_path / "own.html").read_text()
+    assert ours.replace("model:tiny", "model:large") == (tmp_path / "r.html").read_text()
+    page.get_by_label("System names").fill("x, y")
+    expect(result).to_have_text("")
+    page.get_by_role("tab", name="Metric card").click()
+    card = page.locator(".card")
+    expect(card).to_contain_text("meaningbert.metric_path()")
+    assert [link.get_attribute("href")[:16] for link in card.locator("a").all()] == [
+        "https://doi.org/"
+    ]
+    assert (
+        "URL" not in card.text_content()
+        and page.evaluate("document.documentElement.scrollWidth") <= 390
+    )
 
 
 def test_eight_visitors_and_only_offered_checkpoints(url, tiny):
@@ -133,7 +320,7 @@ def test_visitors_share_one_copy_of_a_model(tiny):
     models = Models(str(tiny), None, {})
     with ThreadPoolExecutor(8) as pool:
         assert len(set(pool.map(models.scorer, [models.names[0]] * 8))) == 1
-    assert models.names == ["large_2", "large", "base", "v1", "bundled"]
+    assert models.names == ["large_2", *CHECKPOINTS]
 
 
 def test_the_example_in_the_docs(url):

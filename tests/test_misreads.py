@@ -97,6 +97,12 @@ def test_a_data_row_never_becomes_the_header():
         open_pairs(write("a.csv", delimited(rows[1:], rows[0])))
 
 
+@pytest.mark.parametrize("delimiter", ",\t")
+def test_a_header_with_a_line_break(delimiter):
+    path = write("a.csv", delimited(header=("Source\ntext", "rewrite"), delimiter=delimiter))
+    assert texts(open_pairs(path)) == PAIRS
+
+
 @pytest.mark.parametrize("rows", [1, 2])
 def test_the_choice_of_quoting_is_shown_and_can_be_set(rows):
     path = write("a.tsv", "source\trewrite\n" + '"Go, now."\tLeave.\n' * rows)

@@ -4,16 +4,18 @@ import subprocess
 import sys
 from importlib import metadata
 
+import pytest
 import yaml
 from pytest import approx
 from tiny_models import sentences
 
 from meaningbert import MeaningBERTScorer
+from meaningbert.models.catalog import CHECKPOINTS
 
 # Runs as if only requirements.txt were installed.
 HUB_USER = """
 import json, os, sys
-sys.modules.update(dict.fromkeys(["meaningbert", "sentencex", "peft", "gradio"]))
+sys.modules.update(dict.fromkeys("meaningbert sentencex peft gradio py3langid pint".split()))
 import evaluate
 texts = dict(zip(("references", "predictions"), json.loads(sys.argv[1])))
 names = ("large", "bundled")
@@ -28,8 +30,9 @@ print(json.dumps(results))
 """
 
 
-def test_the_hub_copy_scores_without_the_package(hub, cli, bundled, tmp_path):
-    run = cli("export-space", "space", "--repo", "someone/meaningbert")
+@pytest.mark.parametrize("kind", [[], ["--static"]], ids=["gradio", "static"])
+def test_the_hub_copy_scores_without_the_package(hub, cli, bundled, tmp_path, kind):
+    run = cli("export-space", "space", "--repo", "someone/meaningbert", *kind)
     assert run.out.startswith("hf upload someone/meaningbert space")
     hub.folders["spaces/someone/meaningbert"] = tmp_path / "space"
     backbone = bundled.encoder.weights.folder.parent.parent
@@ -62,3 +65,9 @@ def test_front_matter_and_refusals(cli, tmp_path):
     assert (tmp_path / "space" / front["app_file"]).is_file()
     assert "already exists" in cli("export-space", "space", "--repo", "someone/meaningbert").err
     assert "OWNER/meaningbert" in cli("export-space", "other", "--repo", "someone/else").err
+    cli("export-space", "static", "--repo", "someone/meaningbert", "--static")
+    front = yaml.safe_load((tmp_path / "static/README.md").read_text().split("---")[1])
+    assert front["sdk"] == "static" and not (tmp_path / "static/app.py").exists()
+    assert 'load("someone/meaningbert"' in (tmp_path / "static" / front["app_file"]).read_text()
+    shipped = {name for name, checkpoint in CHECKPOINTS.items() if not checkpoint.location}
+    assert {path.parent.name for path in tmp_path.glob("static/**/adapter.safetensors")} == shipped

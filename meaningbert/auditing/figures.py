@@ -5,7 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..basics.extras import require
-from .report import Agreement, Class, Control, Estimate, Separation, Symmetry
+from .report import Agreement, Class, Control, Estimate, Separation, Symmetry, Threshold
+
+_FOLDS = 10
 
 
 def agreement(
@@ -43,6 +45,30 @@ def separation(
         chosen = scores[[other == label for other in labels]]
         classes[label] = Class(len(chosen), float(chosen.mean()), verdict)
     return Separation(auc, classes)
+
+
+def threshold(
+    scores: np.ndarray, good: np.ndarray, sources: Sequence[str], seed: int
+) -> Threshold | None:
+    """Cross-validated over sources. None if some fold would have to choose with one class."""
+    names, source_of = np.unique(sources, return_inverse=True)
+    fold_of = np.random.default_rng(seed).permutation(len(names))[source_of] % _FOLDS
+    accepted = np.zeros(len(scores), dtype=bool)
+    for fold in np.unique(fold_of):
+        held = fold_of == fold
+        if len(set(good[~held])) < 2:
+            return None
+        accepted[held] = scores[held] >= _best_cut(scores[~held], good[~held])
+    errors = _percent(~accepted[good]), _percent(accepted[~good])
+    return Threshold(_best_cut(scores, good), *errors, int(good.sum()), int((~good).sum()))
+
+
+def _best_cut(scores: np.ndarray, good: np.ndarray) -> float:
+    """Half-way between two scores, where the two error rates have their smallest sum."""
+    values = np.unique(scores)
+    cuts = (values[1:] + values[:-1]) / 2 if len(values) > 1 else values
+    below = [np.searchsorted(np.sort(scores[own]), cuts) / own.sum() for own in (good, ~good)]
+    return float(cuts[np.argmin(below[0] - below[1])])
 
 
 def control(scores: np.ndarray, high: bool) -> Control | None:

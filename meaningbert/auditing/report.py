@@ -35,11 +35,36 @@ class Separation:
 
 
 @dataclass(frozen=True)
+class Threshold:
+    """Accept at or above `value`. The percentages are from rows that did not choose it."""
+
+    value: float
+    good_rejected: float
+    bad_accepted: float
+    good: int
+    bad: int
+
+
+@dataclass(frozen=True)
+class Misjudged:
+    where: str
+    score: float
+    expected: float | str
+    source: str
+    candidate: str
+
+
+@dataclass(frozen=True)
 class FileFigures:
+    """In `groups`, `file` is a value of the column that the figures are broken down by."""
+
     file: str
     pairs: int
     ratings: Agreement | None
     classes: Separation | None
+    threshold: Threshold | None
+    worst: list[Misjudged]
+    groups: list["FileFigures"]
 
 
 @dataclass(frozen=True)

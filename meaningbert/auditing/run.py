@@ -11,7 +11,7 @@ import numpy as np
 
 from ..basics.extras import require
 from ..files.columns import matching, normal
-from ..files.labelled import LabelledPair, Labelling, source_key, split_name
+from ..files.labelled import LabelledPair, Labelling, split_name
 from ..files.opening import open_table
 from ..files.table import PathLike
 from ..scoring.registry import resolve_scorer
@@ -19,8 +19,9 @@ from ..scoring.scorer import Scorer
 from ..text.inputs import Pair, is_blank
 from . import figures
 from .controls import surface_pairs, unrelated_pairs
+from .labels import file_figures
 from .plot import check_plot_path, draw
-from .report import Audit, FileFigures
+from .report import Audit
 
 Score = Callable[[list[str], list[str]], Sequence[float]]
 
@@ -42,6 +43,7 @@ def audit(
     scale: tuple[float, float] | None = None,
     keep: Collection[str] | None = None,
     reverse: Collection[str] | None = None,
+    by: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
     header_row: int | None = None,
@@ -109,17 +111,10 @@ def audit_sets(
     scores_of = _score_once(scorer, [distinct, mirrored, *controls.values()])
     entries, scatters = [], {}
     for name, rows in sets.items():
-        ratings = classes = None
-        if rated := [row for row in rows if row.rating is not None]:
-            scores = scores_of([row[:2] for row in rated])
-            scatters[name] = scores, np.array([row.rating for row in rated])
-            sources = [row.group or source_key(row.source) for row in rated]
-            ratings = figures.agreement(*scatters[name], sources, resamples, seed)
-        if classed := [row for row in rows if row.label]:
-            labels, keeps = [str(row.label) for row in classed], [row.keeps for row in classed]
-            scores = scores_of([row[:2] for row in classed])
-            classes = figures.separation(scores, labels, keeps)
-        entries.append(FileFigures(name, len(rows), ratings, classes))
+        scores = scores_of([row[:2] for row in rows])
+        entries.append(file_figures(name, rows, scores, resamples, seed))
+        if rated := [n for n, row in enumerate(rows) if row.rating is not None]:
+            scatters[name] = scores[rated], np.array([rows[n].rating for n in rated])
     control_scores = {name: scores_of(rows) for name, rows in controls.items()}
     checks = {n: figures.control(s, high=n != "unrelated") for n, s in control_scores.items()}
     if plot:

@@ -14,6 +14,7 @@ def register(commands: Any) -> None:
     add("--split", help="use only this value of a file's split column")
     add("--identical", metavar="FILE", help="control pairs; default: built from the files")
     add("--unrelated", metavar="FILE", help="likewise")
+    add("--by", metavar="COLUMN", help="add the figures for each value of this column")
     add("--plot", metavar="FILE.png", help="draw the ratings and controls")
     add("--resamples", type=int, default=1000, help="default: %(default)s")
     add("--seed", type=int, default=0)

@@ -129,7 +129,8 @@ def _score(models: Models, given: Inputs) -> Iterator[str]:
         *language_notices((row.source, row.rewrite) for row in rows),
         *paragraph_advice(result.signature, [row.source for row in rows]),
     ]
-    title = f"Mean of {len(rows):,} rows, by {name}, read {'sentence by sentence' if aligned else 'whole'}"
+    how = "sentence by sentence" if aligned else "whole"
+    title = f"Mean of {len(rows):,} rows, by {name}, read {how}"
     ordered = sorted(
         zip(result.scores, rows, strict=True), key=lambda item: (item[1].passed, item[0])
     )

@@ -78,7 +78,8 @@ def calls(address: str, source: str, rewrite: str, name: str) -> dict[str, str]:
     return {
         "python": (
             f"from gradio_client import Client\n\nresult = Client({address!r}).predict(\n"
-            f"    {source!r},\n    {rewrite!r},\n    {name!r},\n    api_name='/check',\n)\nprint(result)"
+            f"    {source!r},\n    {rewrite!r},\n    {name!r},\n    api_name='/check',\n)\n"
+            "print(result)"
         ),
         "curl": (
             f"curl -s {shlex.quote(url)} -H 'Content-Type: application/json' \\\n"

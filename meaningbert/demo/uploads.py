@@ -16,7 +16,10 @@ from ..files.table import Reading, Table
 MOST_MEGABYTES = 5
 MOST_ROWS = 2000
 MOST_CHARACTERS = 20_000
-LIMITS = f"Up to {MOST_MEGABYTES} MB and {MOST_ROWS:,} rows a file, and {MOST_CHARACTERS:,} characters a text."
+LIMITS = (
+    f"Up to {MOST_MEGABYTES} MB and {MOST_ROWS:,} rows a file, "
+    f"and {MOST_CHARACTERS:,} characters a text."
+)
 
 
 def open_upload(file: str | Path, reading: Reading, role: str | None = None) -> Table:

@@ -28,6 +28,7 @@ class LabelledPair(NamedTuple):
     weight: float
     group: str | None
     split: str | None
+    by: str | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +39,7 @@ class Labelling(Reading):
     scale: tuple[float, float] | None = None
     keep: Collection[str] | None = None
     reverse: Collection[str] | None = None
+    by: str | None = None
 
     def read(self, path: PathLike, labels: bool = True) -> tuple[list[LabelledPair], list[str]]:
         """The pairs, and notes for the user. Without `labels`, only the split is read."""
@@ -51,6 +53,7 @@ class Labelling(Reading):
             for role in ("low", "high", "weight", "group", "split")
         }
         found |= self._label_columns(table, others, rows) if labels else {}
+        found["by"] = table.find(self.by, (), "by") if self.by and labels else None
         labelled = [self._label(row, found, table.where(row.line)) for row in rows]
         keeps = self._classes({pair.label for pair in labelled if pair.label})
         labelled = [pair._replace(keeps=keeps.get(pair.label or "")) for pair in labelled]
@@ -122,6 +125,7 @@ class Labelling(Reading):
             weight=_number(cells.get("weight") or "1", where),
             group=cells.get("group") or None,
             split=split_name(split) if split else None,
+            by=cells.get("by"),
         )
 
     def _scaled(self, cell: str | None, where: str) -> float | None:

@@ -104,6 +104,10 @@ def train_files(
         scorer = MeaningBERTScorer(staged, device="cpu" if settings.cpu else None)
         report = audit_sets(splits[split], scorer, {}, seed=settings.seed)
         del scorer  # it maps the staged weights, which Windows would then refuse to move
+        # A checkpoint gets shared, so none of its data goes with it.
+        report = dataclasses.replace(
+            report, files=[dataclasses.replace(f, worst=[]) for f in report.files]
+        )
         facts = json.dumps(report.to_dict(split=split), indent=2)
         (staged / "audit.json").write_text(facts, "utf-8")
         (staged / "README.md").write_text(model_card(settings, splits, report, split), "utf-8")

@@ -84,7 +84,7 @@ class _Rows:
             yield number, without_ending(line).split(self._delimiter)
 
     def _parsed(self, delimiter: str, skip: int | None = None) -> Iterator[Cells]:
-        lines = ("" if number <= (skip or 0) else line for number, line in self._lines())
+        lines = ("" if number < (skip or 0) else line for number, line in self._lines())
         # "a, b" in the header means that a space after each delimiter is layout, not text.
         spaced = bool(skip) and all(cell.startswith(" ") for cell in self.header[1][1:])
         reader = csv.reader(
@@ -123,6 +123,8 @@ class _Rows:
 
     def _uses_quoting(self) -> bool:
         """Many TSV writers never quote, and a sentence of theirs may open with a quote mark."""
+        if any("\n" in name for name in self.header[1]):
+            return True
         parsed_to, split_to = self._readable_to(quoted=True), self._readable_to(quoted=False)
         if parsed_to != split_to:
             return parsed_to > split_to
