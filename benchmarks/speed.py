@@ -18,7 +18,7 @@ import numpy as np
 import torch
 from contenders import Pair, Score
 
-from meaningbert.models.engines.products import Packed, Plain, best_product
+from meaningbert.models.engines.products import Packed, Panels, Plain
 from meaningbert.models.processor import is_x86
 from meaningbert.reports.tables import markdown_table
 
@@ -36,7 +36,7 @@ def bare_product_rate(hidden: int) -> float:
     inputs = [torch.randn(_BARE_ROWS, inner) for inner, _ in shapes]
     weights = [torch.randn(outer, inner) for inner, outer in shapes]
     kinds: list[list[Any]] = [[weight.numpy().__matmul__ for weight in weights]]
-    for kind in {Plain, best_product(torch.device("cpu"), torch.float32), *[Packed] * is_x86()}:
+    for kind in [Plain, Panels, Packed][: 2 + is_x86()]:
         kinds.insert(0, [kind(weight, weight[:, 0]) for weight in weights])
     rates = []
     for products in kinds:

@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -32,9 +33,37 @@ def test_the_merged_copy_agrees_in_plain_transformers(bundled, cli):
     assert bundled.score([SOURCE] * 5, REWRITES) == approx(expected, abs=0.01)
 
 
-def test_the_adapter_is_small_and_pinned(monkeypatch):
-    folder = Path(meaningbert.__file__).with_name("weights") / "bundled"
+@pytest.mark.parametrize("name", ["open-large", "bundled-large"])
+def test_the_large_adapters_notice_a_wrong_unit_and_are_symmetric(name):
+    scorer = meaningbert.MeaningBERTScorer(name)
+    sources = [SOURCE] * 5 + ["The ferry takes 40 minutes and leaves at 16:45."] * 2
+    rewrites = [
+        *REWRITES,
+        *(f"The ferry leaves at 4:45 pm and takes 40 {u}." for u in ("minutes", "hours")),
+    ]
+    same, faithful, partial, opposite, unrelated, right, wrong = scores = scorer.score(
+        sources, rewrites
+    )
+    assert same >= 99 and faithful > 80 and opposite < partial < faithful - 15 and unrelated <= 5
+    assert right > 80 > 60 > wrong and scorer.score(rewrites, sources) == scores
+    assert f"checkpoint:{name}|" in scorer.signature and "engine:lean" in scorer.signature
+
+
+@pytest.mark.parametrize("name", [name for name, c in CHECKPOINTS.items() if not c.location])
+def test_an_adapter_is_small_and_pinned(name, monkeypatch):
+    folder = Path(meaningbert.__file__).with_name("weights") / name
     assert (folder / "adapter.safetensors").stat().st_size <= 5_000_000
-    monkeypatch.setitem(CHECKPOINTS, "bundled", replace(CHECKPOINTS["bundled"], sha256="0" * 12))
+    assert f"[{CHECKPOINTS[name].terms}]" in (folder / "TERMS.md").read_text()
+    monkeypatch.setitem(CHECKPOINTS, name, replace(CHECKPOINTS[name], sha256="0" * 12))
     with pytest.raises(ValueError, match=r"has changed.*Reinstall"):
-        meaningbert.MeaningBERTScorer("bundled")
+        meaningbert.MeaningBERTScorer(name)
+
+
+def test_the_list_says_what_is_cached_and_fetches_nothing(hub, cli):
+    def statuses():
+        return {c["name"]: c["status"] for c in json.loads(cli("checkpoints", "--json").out)}
+
+    assert statuses() == dict.fromkeys(CHECKPOINTS, "not cached") | {"base": "not published"}
+    assert "CC BY-NC-SA 4.0" in cli("checkpoints").out and not hub.requests
+    meaningbert.MeaningBERTScorer("large")
+    assert [name for name, status in statuses().items() if status == "cached"] == ["large"]

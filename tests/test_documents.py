@@ -113,15 +113,46 @@ def test_the_explanation_points_at_each_edit(bundled, nli):
 @pytest.mark.parametrize(
     ("text", "other", "expected"),
     [
-        ("It cost 2,000 euros.", "It cost two thousand euros.", []),
-        ("It was -40 in Oslo.", "It was 40 in Bergen.", ["-40", "Oslo"]),
-        ("Ann signed the lease.", "Bob signed the lease.", ["Ann"]),
+        ("It was cold in Oslo.", "It was cold in Bergen.", ["Oslo"]),
+        ("She left the U.S. in May.", "She left the United States in June.", []),
+        ("She left the United States.", "She left the US.", []),
+        ("Use the side door. Ring twice.", "Take the side door. Knock twice.", []),
         ("Perhaps he can't come.", "He cannot come.", []),
-        ("She never sold 3.5 million.", "She sold 35 million.", ["never", "3.5 million"]),
+        ("She never sold it.", "She sold it.", ["never"]),
     ],
 )
 def test_marks(text, other, expected):
-    assert [text[mark.start : mark.end] for mark in find_marks(text, other, 0)] == expected
+    assert [text[mark.start : mark.end] for mark in find_marks(text, other, 0, [])] == expected
+
+
+def test_explain_reads_units_and_times(bundled, nli):
+    (unit,) = explain("Inject 10 units.", "Inject 10 ml.", bundled, nli).groups
+    (time,) = explain("We meet at 14:30.", "We meet at 2:30pm.", bundled, nli).groups
+    assert unit.verdict != "kept" and unit.rewrite_marks == (("number", 7, 12),)
+    assert (time.verdict, time.rewrite_marks) == ("kept", ())
+
+
+def test_a_clause_may_move_to_the_next_sentence(bundled, nli):
+    source = "Marta keeps bees on the roof and sells honey at the market. Her bakery opens at six."
+    rewrite = (
+        "Marta keeps bees on the roof. She sells honey at the market, and her bakery opens at six."
+    )
+    explanation = explain(source, rewrite, bundled, nli)
+    assert [group.verdict for group in explanation.groups] == ["kept"]
+    first = MeaningBERTScorer("bundled", long_text="align", aligner=1)
+    assert explanation.score > first.score([source], [rewrite])[0] + 10
+    assert "aligner:2" in explanation.signature and "aligner" not in first.signature
+
+
+def test_a_run_that_began_on_the_first_aligner_ends_on_it(cli, tiny, tmp_path):
+    rows, path = "source,rewrite\nA cat.,A dog.\n", tmp_path / "in.csv"
+    command = "score", path, "--model", tiny, "--long-text", "align", "--output", "o.csv"
+    path.write_text(rows + "broken\n")
+    cli(*command, "--aligner", 1)
+    path.write_text(rows + "A bird.,A tree.\n")
+    run = cli(*command)
+    assert "Resuming after 1" in run.err and "aligner" not in run.out
+    assert "aligner:2" in cli(*command).out
 
 
 def test_a_contradiction_does_not_absorb_its_neighbours(bundled, nli):

@@ -30,6 +30,7 @@ LEAN = [
     ("deberta-v2", {"position_biased_input": True, "type_vocab_size": 2}),
     ("bert", {}),
     ("bert", {"num_hidden_layers": 1, "layer_norm_eps": 0.1, "intermediate_size": 512}),
+    ("distilbert", {"hidden_dim": 256}),
     ("roberta", {"max_position_embeddings": 514}),
     ("xlm-roberta", {"max_position_embeddings": 600, "pad_token_id": 7}),  # a word of the texts
 ]

@@ -28,3 +28,28 @@ def test_a_wheel_built_from_the_sdist_works_outside_the_checkout(tiny, tmp_path)
     assert json.loads(output.splitlines()[-1]) == pytest.approx(expected, abs=0.01)
     for name in ("metrics/nli/nli.py", "meaningbert/weights/bundled/adapter.safetensors"):
         assert (tmp_path / "space" / name).read_bytes() == (ROOT / name).read_bytes()
+    assert "CC-BY-NC-SA-4.0" in next(site.glob("*.dist-info/METADATA")).read_text().split("\n\n")[0]
+
+
+def test_the_commercial_wheel_holds_and_claims_nothing_non_commercial(tmp_path):
+    build = [sys.executable, "-m", "build", "-nw", "-o", tmp_path, ROOT]
+    subprocess.run(build, check=True, env=os.environ | {"MEANINGBERT_COMMERCIAL": "1"})
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(site := tmp_path / "site")
+    assert {
+        p.parent.name for p in site.rglob("*") if p.name in ("adapter.safetensors", "TERMS.md")
+    } == {"open-large"}
+    assert "License-Expression: MIT AND CC-BY-SA-4.0\n" in next(site.glob("*/METADATA")).read_text()
+
+    def run(*arguments):
+        command = [sys.executable, "-m", "meaningbert", *arguments]
+        own = os.environ | {"PYTHONPATH": str(site)}
+        return subprocess.run(command, cwd=tmp_path, env=own, capture_output=True, text=True)
+
+    listed = json.loads(run("checkpoints", "--json").stdout)
+    assert [c["name"] for c in listed if c["status"] == "not installed"] == [
+        "bundled",
+        "bundled-large",
+    ]
+    pairs = ROOT / "examples/pairs.tsv"
+    assert "built without it. Use 'open-large'" in run("score", pairs, "--model", "bundled").stderr
+    assert "checkpoint:open-large" in run("score", pairs, "--model", "open-large").stdout

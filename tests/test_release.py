@@ -36,6 +36,8 @@ def assert_keeps(now, released, where=""):
         for number, items in enumerate(zip(now, released, strict=True)):
             assert_keeps(*items, f"{where}/{number}")
     else:
+        if type(now) is str:  # a signature says when its method is a later one
+            now = re.sub(r"\|(aligner|judge):\d+", "", now)
         now, released = (" ".join(v.split()) if type(v) is str else v for v in (now, released))
         assert now == (approx(released, abs=0.01) if type(released) is float else released), where
 
@@ -59,7 +61,7 @@ def test_results_keys_and_signatures(stored):
 @pytest.mark.parametrize("long_text", ["truncate", "align"])
 def test_bundled_keeps_its_scores(long_text):
     scores, signature = EXPECTED["bundled"][long_text]
-    scorer = MeaningBERTScorer("bundled", long_text=long_text)
+    scorer = MeaningBERTScorer("bundled", long_text=long_text, aligner=1)
     assert scorer.score(*BUNDLED_PAIRS) == approx(scores, abs=0.01)
     assert type(scorer.signature) is str
     assert without_versions(scorer.signature) == without_versions(signature)

@@ -3,7 +3,7 @@
 import itertools
 from dataclasses import astuple, replace
 
-from ..reports.tables import markdown_table, one_line
+from ..reports.tables import Rows, markdown_table, one_line
 from .report import Audit, Estimate
 
 _FIGURES = {"pearson": 3, "spearman": 3, "kendall": 3, "rmse": 1}
@@ -50,7 +50,7 @@ def audit_markdown(report: Audit) -> str:
         for entry in report.files
         for row in entry.worst
     ]
-    tables = [
+    tables: list[tuple[list[str], Rows]] = [
         (["Ratings (95 % intervals)", "Pairs", "Pearson", "Spearman", "Kendall", "RMSE"], rated),
         (["Classes", "AUC", "Label", "Pairs", "Mean"], classed),
         (

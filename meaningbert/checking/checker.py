@@ -73,8 +73,9 @@ def load_checker(
 ) -> Checker:
     allow = allowed_kinds(allow)  # fails before any download
     # A name keeps its weights, so its models can stay loaded. A folder may change.
-    load = _last_judges if model in CHECKPOINTS and nli_model is None else load_judges
-    return Checker(*load(model, nli_model, **options), allow)
+    if isinstance(model, str) and model in CHECKPOINTS and nli_model is None:
+        return Checker(*_last_judges(model, None, **options), allow)
+    return Checker(*load_judges(model, nli_model, **options), allow)
 
 
 def check(

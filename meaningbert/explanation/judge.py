@@ -84,7 +84,8 @@ def judge(case: Case) -> ExplainedGroup:
         [] if close and direction == "equivalent" else changes.doubted if not close else []
     )
     numbers = [
-        [q.span for q in [*(p[n] for p in replaced), *own]] for n, own in enumerate((lost, new))
+        [q.span for q in [*(p[n] for p in replaced), *own]]
+        for n, own in enumerate((changes.lost, changes.new))
     ]
     marks = [
         tuple(find_marks(case.texts[n], case.texts[1 - n], case.offsets[n], numbers[n]))

@@ -89,7 +89,7 @@ def explain_pairs(pairs: list[Pair], scorer: MeaningBERTScorer, nli: Scorer) -> 
         case.score = case.group.score
     for case, score in zip(respelled, scores, strict=True):
         case.score = score
-    known = _infer(nli, [case.judged[::step] for case in matched for step in (1, -1)])
+    known = _infer(nli, [q for case in matched for q in (case.judged, case.judged[::-1])])
     for case in matched:
         case.inferences = known[case.judged], known[case.judged[::-1]]
     # What a group seems to lose or add may stand in the sentence before or after.

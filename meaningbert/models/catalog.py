@@ -48,6 +48,13 @@ CHECKPOINTS = {
             megabytes=378,
             summary="this project's small and fast adapter",
         ),
+        Checkpoint(
+            name="open-large",
+            sha256="56e59001bb42",
+            terms="CC BY-SA 4.0",
+            megabytes=882,
+            summary="this project's adapter for any use, which notices small harmful changes",
+        ),
     )
 }
 PUBLISHED = [name for name, checkpoint in CHECKPOINTS.items() if checkpoint.published]

@@ -25,7 +25,7 @@ POOLING_FLAGS = {
 }
 _ACTIVATIONS = ("Identity", "Tanh", "ReLU", "GELU", "Sigmoid", "SiLU")
 # Settings that are not implemented, with the value at which they change nothing.
-_NEUTRAL = {
+_NEUTRAL: dict[str, list[Any]] = {
     "module_input_name": ["sentence_embedding"],
     "module_output_name": ["sentence_embedding", "token_embeddings"],
     "transformer_task": ["feature-extraction"],

@@ -45,7 +45,8 @@ def compare_quantities(source: str, rewrite: str) -> Changes:
         len(NEGATION.findall(_outside(source, old))) % 2
         != len(NEGATION.findall(_outside(rewrite, fresh))) % 2
     )
-    doubted, respelled = [], rewrite
+    doubted: list[tuple[Quantity, Quantity]] = []
+    respelled = rewrite
     for a, b in sorted(same, key=lambda pair: -pair[1].start):
         if a.bound != b.bound and _equal(a, b, 1e-9):
             certain = a.bound and b.bound and not flipped and _clash(a, b)

@@ -42,9 +42,9 @@ def value_of(number: str) -> float | None:
     read = require("text_to_num", "check").text2num
     try:
         whole, _, decimals = re.sub(r"^a ", "one ", text).partition(" point ")
-        places, scale = decimals.split(), 1.0
+        places, factor = decimals.split(), 1.0
         if places and places[-1] in _SCALES:
-            scale = _SCALES[places.pop()]
-        return scale * float(f"{read(whole, 'en')}.{''.join(str(read(p, 'en')) for p in places)}")
+            factor = _SCALES[places.pop()]
+        return factor * float(f"{read(whole, 'en')}.{''.join(str(read(p, 'en')) for p in places)}")
     except ValueError:
         return None

@@ -178,12 +178,12 @@ def _ratio(match: Match) -> Quantity | None:
 
 def _amount(match: Match) -> Quantity | None:
     parts, end = match.groupdict(), match.end()
-    low, high = value_of(parts["low"]), parts["high"] and value_of(parts["high"])
+    low, high = value_of(parts["low"]), value_of(parts["high"]) if parts["high"] else None
     if low is None:
         return None
     if parts["high"] and (" and " in parts["link"]) != bool(parts["between"]):
         high, end = None, match.end("low")
-    values = (low,) if high is None else (low, high)
+    values: tuple[float, ...] = (low,) if high is None else (low, high)
     if parts["sign"] and (scale := re.match(r"[km]\b", match.string[end:], re.IGNORECASE)):
         values, end = tuple(v * (1e3 if scale[0] in "kK" else 1e6) for v in values), end + 1
     unit = parts["sign"] and unit_named(parts["sign"].strip())

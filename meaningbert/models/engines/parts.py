@@ -1,6 +1,5 @@
 """Reads a model's tensors into the form in which a device uses them."""
 
-import functools
 from collections.abc import Callable
 from typing import Any, Protocol
 
@@ -29,8 +28,7 @@ class Parts:
     def norm(self, name: str) -> Norm:
         weight, bias = self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias")
         epsilon = getattr(self.config, "layer_norm_eps", 1e-12)
-        options = {"weight": weight, "bias": bias, "eps": epsilon}
-        return functools.partial(functional.layer_norm, normalized_shape=weight.shape, **options)
+        return lambda values: functional.layer_norm(values, weight.shape, weight, bias, epsilon)
 
     def linear(self, *names: str) -> Linear:
         """Several names are joined into one wider layer."""

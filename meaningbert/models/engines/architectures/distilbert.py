@@ -10,8 +10,14 @@ class DistilBert(Bert):
     prefix = "distilbert."
     layers = "transformer.layer"
     names = LayerNames(
-        *(f"attention.{name}_lin" for name in ("q", "k", "v", "out")),
-        *("sa_layer_norm", "ffn.lin1", "ffn.lin2", "output_layer_norm"),
+        "attention.q_lin",
+        "attention.k_lin",
+        "attention.v_lin",
+        "attention.out_lin",
+        "sa_layer_norm",
+        "ffn.lin1",
+        "ffn.lin2",
+        "output_layer_norm",
     )
     pooler = "pre_classifier"
     pooler_activation = staticmethod(torch.relu)

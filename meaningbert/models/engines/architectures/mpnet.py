@@ -16,7 +16,13 @@ _NEAR, _FARTHEST = 8, 128
 class MPNet(Roberta):
     model_types = ("mpnet",)
     prefix = "mpnet."
-    names = LayerNames(*(f"attention.attn.{name}" for name in "qkvo"), "attention.LayerNorm")
+    names = LayerNames(
+        "attention.attn.q",
+        "attention.attn.k",
+        "attention.attn.v",
+        "attention.attn.o",
+        "attention.LayerNorm",
+    )
     settings = Roberta.settings | {"relative_attention_num_buckets": (32, [4 * _NEAR])}
     padding_id = 1
 

@@ -1,12 +1,14 @@
 """RoBERTa and XLM-R."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from .bert import Bert
 
 
 class Roberta(Bert):
-    model_types = ("roberta", "xlm-roberta")
+    model_types: ClassVar[tuple[str, ...]] = ("roberta", "xlm-roberta")
     prefix = "roberta."
     pooler, classifier = "classifier.dense", "classifier.out_proj"
 
