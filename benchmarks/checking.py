@@ -46,7 +46,7 @@ def edits(checker: Checker, path: Path) -> dict[str, Any]:
         places.append(
             [(start, start + len(text)) for start, text in zip(starts, bad[:2], strict=True)]
         )
-    result = checked(checker, spoiled)
+    result, whole = checked(checker, spoiled), checked(checker, clean)
     pointed = [
         any(overlaps(f.source, spans[:1]) or overlaps(f.rewrite, spans[1:]) for f in findings)
         for findings, spans in zip(result.findings, places, strict=True)
@@ -54,7 +54,10 @@ def edits(checker: Checker, path: Path) -> dict[str, Any]:
     return {
         "faithful pass": f"{sum(checked(checker, faithful).passed)} of {len(faithful)}",
         "harmful fail": f"{checked(checker, harmful).passed.count(False)} of {len(harmful)}",
-        "faithful paragraphs pass": np.mean(checked(checker, clean).passed),
+        "faithful paragraphs pass": np.mean(whole.passed),
+        "with added allowed": np.mean(
+            [all(f.kind == "added" for f in row) for row in whole.findings]
+        ),
         "harmful paragraphs fail": 1 - np.mean(result.passed),
         "with a finding on the sentence": np.mean(pointed),
     }

@@ -16,7 +16,10 @@ from .quantities.reading import Quantity
 from .result import ExplainedGroup
 
 KEPT_SCORE = 80.0
-KEPT_SCORE_IF_EQUIVALENT = 60.0
+KEPT_SCORE_IF_EQUIVALENT = 65.0
+# Where one side is entailed by under DENIED_PERCENT.
+KEPT_SCORE_IF_DENIED = 88.0
+DENIED_PERCENT = 10.0
 CONTRADICTION_PERCENT = 70.0
 ENTAILMENT_PERCENT = 50.0
 # By whether the source entails the rewrite, and the rewrite the source.
@@ -61,10 +64,13 @@ class Case:
         self.judged = self.texts[0], self.changes.respelled
         self.is_copy = self.judged[0].split() == self.judged[1].split()
 
-    def follows(self, side: int) -> bool:
-        """Whether this side's text follows from the other side."""
+    def support(self, side: int) -> float:
+        """How surely this side's text follows from the other side, in percent."""
         found = [*self.inferences[1 - side : 2 - side], self.in_context.get(side)]
-        return any(i and i.entailment >= ENTAILMENT_PERCENT for i in found)
+        return max((inference.entailment for inference in found if inference), default=0)
+
+    def follows(self, side: int) -> bool:
+        return self.support(side) >= ENTAILMENT_PERCENT
 
 
 def judge(case: Case) -> ExplainedGroup:
@@ -79,10 +85,8 @@ def judge(case: Case) -> ExplainedGroup:
     changes, direction = case.changes, _DIRECTIONS[case.follows(1), case.follows(0)]
     lost = [q for q in changes.lost if not case.follows(0)]
     new = [q for q in changes.new if not case.follows(1)]
-    close = case.score >= (KEPT_SCORE_IF_EQUIVALENT if direction == "equivalent" else KEPT_SCORE)
-    replaced = changes.replaced + (
-        [] if close and direction == "equivalent" else changes.doubted if not close else []
-    )
+    close = case.score >= _score_needed(case)
+    replaced = changes.replaced + ([] if close else changes.doubted)
     numbers = [
         [q.span for q in [*(p[n] for p in replaced), *own]]
         for n, own in enumerate((changes.lost, changes.new))
@@ -91,20 +95,16 @@ def judge(case: Case) -> ExplainedGroup:
         tuple(find_marks(case.texts[n], case.texts[1 - n], case.offsets[n], numbers[n]))
         for n in (0, 1)
     ]
+    condition = not case.follows(0) and _lost_condition(case)
     forward, backward = case.inferences
     # One direction alone often mistakes a loose paraphrase for a contradiction.
     corroborated = backward.contradiction >= ENTAILMENT_PERCENT or not close
-    renamed = all(any(mark.kind == "name" for mark in own) for own in marks)
+    renamed = direction != "equivalent" and all(
+        any(mark.kind == "name" for mark in own) for own in marks
+    )
     if forward.contradiction >= CONTRADICTION_PERCENT and corroborated:
         verdict = "contradicted"
-    elif (
-        not close
-        or replaced
-        or lost
-        or new
-        or (direction != "equivalent" and renamed)
-        or (not case.follows(0) and _lost_condition(case))
-    ):
+    elif not close or replaced or lost or new or renamed or condition:
         verdict = "changed"
     else:
         verdict = "kept"
@@ -112,6 +112,12 @@ def judge(case: Case) -> ExplainedGroup:
         () if verdict == "kept" else tuple(_findings(case, verdict, direction, replaced, lost, new))
     )
     return ExplainedGroup(*group, verdict, direction, marks[0], marks[1], findings)
+
+
+def _score_needed(case: Case) -> float:
+    if (weaker := min(case.support(0), case.support(1))) >= ENTAILMENT_PERCENT:
+        return KEPT_SCORE_IF_EQUIVALENT
+    return KEPT_SCORE if weaker >= DENIED_PERCENT else KEPT_SCORE_IF_DENIED
 
 
 def _findings(

@@ -52,7 +52,7 @@ CHECKPOINTS = {
             name="open-large",
             sha256="56e59001bb42",
             terms="CC BY-SA 4.0",
-            megabytes=882,
+            megabytes=879,
             summary="this project's adapter for any use, which notices small harmful changes",
         ),
     )
