@@ -1,4 +1,4 @@
-"""Checks aligned scores and explanations on documents joined from TSAR 2025 paragraphs.
+"""Checks aligned scores on documents joined from TSAR 2025 paragraphs.
 
 python benchmarks/documents.py tsar2025_test.jsonl --half report --cache logits.sqlite
 """
@@ -7,19 +7,17 @@ import argparse
 import itertools
 import json
 import random
-import re
 import sqlite3
 import time
 import tracemalloc
 import warnings
-from collections import Counter, defaultdict
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from meaningbert import MeaningBERTScorer, NLIScorer, SemScoreScorer
-from meaningbert.explanation.verdicts import explain_pairs
+from meaningbert import MeaningBERTScorer
 from meaningbert.files.opening import open_table
 from meaningbert.models.batching import Outputs
 from meaningbert.reports.tables import markdown_table
@@ -28,11 +26,8 @@ from meaningbert.text.sentences import split_sentences
 Pair = tuple[str, str]
 Document = list[Pair]
 
-AUXILIARY = re.compile(r"\b(?:is|are|was|were|can|will|should|could|would|must)\b(?!['’])")
-NEGATIVE = re.compile(r"\b(?:not|no|never)\b|n['’]t|\?")
 
-
-def remember_logits(scorer: MeaningBERTScorer | NLIScorer, path: str) -> None:
+def remember_logits(scorer: MeaningBERTScorer, path: str) -> None:
     """Documents share paragraphs, so saved logits make a rerun quick. Never used while timing."""
     store = sqlite3.connect(path)
     store.execute("CREATE TABLE IF NOT EXISTS outputs (key PRIMARY KEY, value)")
@@ -95,47 +90,6 @@ def score_rows(scorer: Any, documents: list[Document], others: list[Document]) -
     return cells
 
 
-def edits(document: Document, other: Document, judge: Any, rng: random.Random) -> list[Any]:
-    """For each kind of edit: the pair, the side to look at, and an offset inside the sentence."""
-    source, rewrite = joined(document)
-    spans = [span for span in split_sentences(rewrite) if len(rewrite[slice(*span)].split()) >= 5]
-    start, end = rng.choice(spans)
-    # An independent model says which source sentence the deleted one came from.
-    origins = split_sentences(source)
-    likeness = judge.score([source[a:b] for a, b in origins], [rewrite[start:end]] * len(origins))
-    origin = sum(origins[int(np.argmax(likeness))]) // 2
-    made = [("dropped", (source, rewrite[:start] + rewrite[end:]), "source", origin)]
-    foreign = rng.choice(other)[1]
-    sentence, at = foreign[slice(*rng.choice(split_sentences(foreign)))], rng.choice(spans)[0]
-    made.append(
-        ("invented", (source, f"{rewrite[:at]}{sentence} {rewrite[at:]}"), "rewrite", at + 1)
-    )
-    verbs = [AUXILIARY.search(rewrite, *s) for s in spans if not NEGATIVE.search(rewrite, *s)]
-    at = rng.choice([verb.end() for verb in verbs if verb])
-    return [*made, ("negated", (source, f"{rewrite[:at]} not{rewrite[at:]}"), "rewrite", at)]
-
-
-def check_explanations(scorer: Any, nli: Any, documents: list[Any], others: list[Any]) -> None:
-    judge, rng = SemScoreScorer("sentence-transformers/all-MiniLM-L6-v2"), random.Random(2)
-    both = list(zip(documents, others, strict=True))
-    cases = [case for pair in both * 5 for case in edits(*pair, judge, rng)]
-    pairs = [case[1] for case in cases] + [joined(document) for document in documents]
-    explanations = explain_pairs(pairs, scorer, nli)
-    found: dict[str, Counter[str]] = defaultdict(Counter)
-    for (kind, _, side, offset), explanation in zip(cases, explanations, strict=False):
-        for group in explanation.groups:
-            if (span := getattr(group, side)) and span[0] <= offset < span[1]:
-                found[kind][group.verdict] += 1
-    found["untouched groups"].update(
-        g.verdict for e in explanations[len(cases) :] for g in e.groups
-    )
-    verdicts = ("kept", "changed", "contradicted", "dropped", "added")
-    rows = [
-        [k, c.total(), *(f"{c[v] / c.total():.1%}" for v in verdicts)] for k, c in found.items()
-    ]
-    print(markdown_table(["Sentence", "Cases", *verdicts], rows), flush=True)
-
-
 def check_growth(scorer: Any, paragraphs: list[Pair]) -> None:
     """Ten short documents against the same text as one, so that only the length differs."""
     parts = [paragraphs[start : start + 2] for start in range(0, 20, 2)]
@@ -155,7 +109,9 @@ def check_growth(scorer: Any, paragraphs: list[Pair]) -> None:
     print("{:.1f} times the time, {:.1f} times the peak Python memory".format(*costs[1] / costs[0]))
 
 
-def main(file: Path, half: str, model: str, count: int, cache: str, parts: list[str]) -> None:
+def main(
+    file: Path, half: str, model: str, count: int, cache: str, aligner: int, parts: list[str]
+) -> None:
     rewrites = defaultdict(list)
     for _, row in open_table(file).records():
         rewrites[row["original"]].append(row["reference"])
@@ -164,14 +120,11 @@ def main(file: Path, half: str, model: str, count: int, cache: str, parts: list[
     documents = [draw_document(paragraphs, int(n), rng) for n in np.linspace(500, 1850, count)]
     rests = [{k: v for k, v in paragraphs.items() if k not in dict(d)} for d in documents]
     others = [draw_document(rest, 500, rng) for rest in rests]
-    scorer, nli = MeaningBERTScorer(model, progress=False), NLIScorer(progress=False)
+    scorer = MeaningBERTScorer(model, aligner=aligner, progress=False)
     aligning = scorer.aligning()
     if "growth" in parts:
         check_growth(aligning, [(source, texts[0]) for source, texts in paragraphs.items()])
-    for loaded in (scorer, nli):
-        remember_logits(loaded, cache)
-    if "explanations" in parts:
-        check_explanations(scorer, nli, documents, others)
+    remember_logits(scorer, cache)
     if "scores" in parts:
         names = ["itself", "shuffled", "unrelated", "human rewrite"]
         names += [f"falls at each deletion, {place}" for place in ("start", "middle", "end")]
@@ -195,8 +148,9 @@ if __name__ == "__main__":
     parser.add_argument("file", type=Path)
     parser.add_argument("--half", choices=["tune", "report"], default="report")
     parser.add_argument("--model", default="bundled")
+    parser.add_argument("--aligner", type=int, default=2)
     parser.add_argument("--count", type=int, default=6, help="documents")
     parser.add_argument("--cache", default=":memory:", help="a file for saved logits")
-    parser.add_argument("--parts", nargs="+", default=["growth", "explanations", "scores"])
+    parser.add_argument("--parts", nargs="+", default=["growth", "scores"])
     warnings.simplefilter("ignore")
     main(**vars(parser.parse_args()))

@@ -43,7 +43,7 @@ def build(models: Models, checkpoint: gr.Radio) -> None:
         show_progress="hidden",
         api_visibility="private",
     )
-    with gr.Row():
+    with gr.Row(elem_classes="switches"):
         switches = {name: switch(name) for name in ("long_text", "resample_by", "ignore_extra_ids")}
     button = gr.Button("Compare systems", variant="primary")
     inputs = {**data, **pickers, **switches, "names": names, "checkpoint": checkpoint}

@@ -56,7 +56,7 @@ def build(models: Models, checkpoint: gr.Radio) -> None:
         show_progress="hidden",
         api_visibility="private",
     )
-    with gr.Row():
+    with gr.Row(elem_classes="switches"):
         switches = {
             "align": switch("long_text"),
             "check": gr.Checkbox(label="List findings", min_width=220),
@@ -93,7 +93,8 @@ def _preview(given: Inputs) -> Iterator[str]:
             rows = [[one_line(as_text(v.get(c)), 70) for c in table.columns] for _, v in first]
         header = {None: "The first rows.", 0: "There is no header: the first row is a pair."}
         caption = header.get(table.header_row, f"Row {table.header_row} is the header.")
-        yield render("demo.preview", " ".join([caption, *table.source.notes]), table.columns, rows)
+        notes = [note for note in table.source.notes if "the header is on" not in note]
+        yield render("demo.preview", " ".join([caption, *notes]), table.columns, rows)
 
 
 def _score(models: Models, given: Inputs) -> Iterator[str]:

@@ -22,7 +22,7 @@ _SECONDS_TO_KEEP_FILES = 3600
 def build_page(models: Models) -> gr.Blocks:
     cleaning = (_SECONDS_TO_KEEP_FILES, _SECONDS_TO_KEEP_FILES)
     with gr.Blocks(title="MeaningBERT", analytics_enabled=False, delete_cache=cleaning) as page:
-        gr.Markdown("## MeaningBERT: did the rewrite keep the meaning?")
+        gr.Markdown("## MeaningBERT: did the rewrite keep the meaning?", elem_id="title")
         choices, first = [(models.label(name), name) for name in models.names], models.names[0]
         checkpoint = gr.Radio(
             choices, value=first, label=CONTROLS["checkpoint"], elem_id="checkpoint"

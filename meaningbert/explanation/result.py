@@ -99,4 +99,4 @@ class Explanation:
     __str__ = as_text
 
     def _repr_html_(self) -> str:
-        return render("explanation.side_by_side", self)
+        return render("explanation.alone", self)
