@@ -26,7 +26,8 @@ $3.50 = 3.50 dollars = USD 3.5 = 350 cents
 £2m = 2 million pounds = £2,000,000
 3 March 2024 = March 3, 2024 = 2024-03-03 = the third of March 2024 = 3rd Mar. 2024
 04/05/2021 = 4 May 2021
-90 minutes = 1.5 hours = an hour and a half = 1½ hours
+90 minutes = 1.5 hours = an hour and a half = 1½ hours = 1 hour and 30 minutes
+1-2 tablets = one or two tablets
 30 minutes = half an hour
 2 weeks = 14 days = a fortnight
 12 months = a year = one year
@@ -43,6 +44,7 @@ up to 8 kg = no more than 8 kilograms = 8 kg or less
 """
 DIFFERENT = """
 10 mcg / 10 mg
+10\xa0mcg / 10\u202fmg
 10 units / 10 ml
 14:30 / 2:30 am
 0.5 g / 510 mg
@@ -96,6 +98,10 @@ def test_different_quantities(line):
 def test_equal_quantities_are_respelled_for_the_models():
     changes = compare_quantities("Add 0.5 g at 14:30.", "At 2:30pm, add 500 mg and 3 eggs.")
     assert changes.respelled == "At 14:30, add 0.5 g and 3 eggs." and len(changes.new) == 1
+
+
+def test_a_lists_numbering_is_no_quantity():
+    assert not compare_quantities("Add 5 eggs, then stir.", "1. Add eggs.\n2) Stir.").replaced
 
 
 def test_a_negation_may_turn_a_bound_round():

@@ -12,7 +12,15 @@ from ..files.columns import is_id
 from ..files.table import Reading, Table
 from ..reports.html import render
 from .answers import EXPECTED_ERRORS, Answer, Inputs, for_download
-from .controls import COLUMNS, CONTROLS, FILE_SETTINGS, file_settings, picker, switch
+from .controls import (
+    COLUMNS,
+    CONTROLS,
+    FILE_SETTINGS,
+    file_settings,
+    fill_on_change,
+    picker,
+    switch,
+)
 from .models import Models
 from .uploads import LIMITS, open_upload
 
@@ -34,15 +42,7 @@ def build(models: Models, checkpoint: gr.Radio) -> None:
         pickers = {name: picker(name) for name in COLUMNS}
         names = gr.Textbox(label=CONTROLS["names"], placeholder="baseline, ours", min_width=150)
     data = files | file_settings()
-    gr.on(
-        [component.change for component in data.values()],
-        lambda *values: _choices(dict(zip(data, values, strict=True))),
-        list(data.values()),
-        list(pickers.values()),
-        trigger_mode="always_last",
-        show_progress="hidden",
-        api_visibility="private",
-    )
+    fill_on_change(pickers, data, _choices)
     with gr.Row(elem_classes="switches"):
         switches = {name: switch(name) for name in ("long_text", "resample_by", "ignore_extra_ids")}
     button = gr.Button("Compare systems", variant="primary")

@@ -1,5 +1,6 @@
 """The page's controls, and how messages name them."""
 
+from collections.abc import Callable
 from typing import Any
 
 import gradio as gr
@@ -48,3 +49,19 @@ def file_settings() -> dict[str, Any]:
             "encoding": gr.Textbox(label=CONTROLS["encoding"], placeholder="detected"),
             "quotes": gr.Dropdown(quotes, value="", label=CONTROLS["quotes"]),
         }
+
+
+def fill_on_change(
+    pickers: dict[str, gr.Dropdown],
+    data: dict[str, Any],
+    choices: Callable[[dict[str, Any]], list[Any]],
+) -> None:
+    gr.on(
+        [component.change for component in data.values()],
+        lambda *values: choices(dict(zip(data, values, strict=True))),
+        list(data.values()),
+        list(pickers.values()),
+        trigger_mode="always_last",
+        show_progress="hidden",
+        api_visibility="private",
+    )

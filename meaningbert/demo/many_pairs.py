@@ -22,7 +22,15 @@ from ..reports.tables import one_line
 from ..scoring.result import Result, paragraph_advice
 from ..text.language import language_notices
 from .answers import EXPECTED_ERRORS, Answer, Inputs, for_download
-from .controls import COLUMNS, CONTROLS, FILE_SETTINGS, file_settings, picker, switch
+from .controls import (
+    COLUMNS,
+    CONTROLS,
+    FILE_SETTINGS,
+    file_settings,
+    fill_on_change,
+    picker,
+    switch,
+)
 from .models import Models
 from .uploads import LIMITS, likely_columns, open_pasted, open_upload
 
@@ -43,19 +51,10 @@ def build(models: Models, checkpoint: gr.Radio) -> None:
         header = gr.Dropdown(_HEADER_ROWS, value=-1, label=CONTROLS["header_row"], min_width=150)
         pickers = {name: picker(name) for name in COLUMNS}
     data = {"upload": upload, "pasted": pasted, "header_row": header, **file_settings()}
-    changes = [component.change for component in data.values()]
     preview = Answer("many-preview", data, _preview, scrolls=False)
-    for change in changes:
-        preview.run_on(change)
-    gr.on(
-        changes,
-        lambda *values: _choices(dict(zip(data, values, strict=True))),
-        list(data.values()),
-        list(pickers.values()),
-        trigger_mode="always_last",
-        show_progress="hidden",
-        api_visibility="private",
-    )
+    for component in data.values():
+        preview.run_on(component.change)
+    fill_on_change(pickers, data, _choices)
     with gr.Row(elem_classes="switches"):
         switches = {
             "align": switch("long_text"),

@@ -62,13 +62,36 @@ _AFTER = {
 
 
 def find_quantities(text: str) -> list[Quantity]:
+    # Offsets stay as they are. A list's numbering is no quantity, and any space is a space.
+    text = re.sub(r"(?m)^[ \t]*\d{1,2}[.)](?=\s)", lambda number: " " * len(number[0]), text)
+    text = re.sub(r"[^\S\n]|\n(?!\d)", " ", text)
     found: list[Quantity] = []
     for pattern, read in _READERS:  # an earlier kind takes its text from the later ones
         free = list(text)
         for taken in found:
             free[taken.start : taken.end] = "\0" * (taken.end - taken.start)
         found += _read_all(pattern, read, "".join(free))
-    return sorted((_bounded(quantity, text) for quantity in found), key=lambda q: q.start)
+    return [_bounded(quantity, text) for quantity in _joined(found, text)]
+
+
+def _joined(found: list[Quantity], text: str) -> list[Quantity]:
+    """In the text's order, with "1 hour 30 minutes" as one."""
+    joined: list[Quantity] = []
+    for own in sorted(found, key=lambda quantity: quantity.start):
+        last = joined[-1] if joined else own
+        smaller = own.unit.dimension == last.unit.dimension and own.unit.factor < last.unit.factor
+        if (
+            smaller
+            and text[last.end : own.start] in (" ", " and ", ", ")
+            and len(own.values + last.values) == 2
+        ):
+            part = (own.values[0] or 0) * own.unit.factor / last.unit.factor
+            if part < 1:
+                own = Quantity(
+                    last.start, own.end, ((last.values[0] or 0) + part,), joined.pop().unit
+                )
+        joined.append(own)
+    return joined
 
 
 def _read_all(pattern: re.Pattern[str], read: Reader, text: str) -> Iterator[Quantity]:
@@ -273,7 +296,7 @@ _READERS: list[tuple[re.Pattern[str], Reader]] = [
         (r"\b(?:\d+(?:st|nd|rd|th))\b", _ordinal),
         (
             rf"(?P<between>between )?(?P<sign>{_SIGN})?(?P<low>{NUMBER})"
-            rf"(?:(?P<link> to | and | ?[-–] ?){_SIGN}?(?P<high>{NUMBER}))?",
+            rf"(?:(?P<link> to | and | or | ?[-–] ?){_SIGN}?(?P<high>{NUMBER}))?",
             _amount,
         ),
         (rf"(?:(?<=\0 )|(?<=\0)/|\b(?=per |each |every |\w+ly\b))(?:{_EVERY}|(?<=/)day)", _period),
