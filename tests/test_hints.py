@@ -93,7 +93,7 @@ def test_classifiers_on_stand_in_archives(hub, tmp_path, method, kind, labels, w
     described = {"description": ["general", "specific"][int(expected[0])]} if labels == 2 else {}
     assert (stored.name, stored.value, stored.metadata) == ("convergence", expected[0], described)
     unpacked = {
-        p.name for p in (tmp_path / "cache").rglob("*") if p.is_file() and p.suffix != ".lock"
+        p.name for p in tmp_path.glob("cache/*/hints/**/*") if p.is_file() and p.suffix != ".lock"
     }
     assert unpacked == {"config.json", weights} and not list(tmp_path.rglob("outside.txt"))
 

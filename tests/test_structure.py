@@ -18,7 +18,7 @@ from safetensors.torch import load_file, save_file
 
 from meaningbert import MeaningBERTScorer
 from meaningbert.basics.options import spelled
-from meaningbert.demo.widgets import control
+from meaningbert.demo.controls import control
 from meaningbert.export import flatten, space
 from meaningbert.models.folders import hash_model
 
@@ -90,7 +90,7 @@ def test_each_surface_spells_an_option_its_own_way(scorer, tiny, cli, tmp_path):
     with pytest.warns(UserWarning, match=r"use long_text='align'\.$"):
         result = scorer.compute(["cat " * 300], ["dog"])
     with spelled(control):
-        assert result.notices()[0].endswith("use “Align long texts”.")
+        assert result.notices()[0].endswith("use “Read sentence by sentence”.")
 
 
 ENGINE = """
@@ -173,8 +173,8 @@ def test_a_checkpoint_an_engine_a_format_and_a_metric_go_where_contributing_says
     entry = f"Checkpoint(name='second', sha256={hash_model(second)[:12]!r}),"
     replace_in(
         package / "models/catalog.py",
-        'Checkpoint(name="bundled"',
-        entry + 'Checkpoint(name="bundled"',
+        "for checkpoint in (",
+        f"for checkpoint in ({entry}",
     )
     (package / "models/engines/wrapping.py").write_text(ENGINE)
     (package / "files/formats/arrows.py").write_text(FORMAT)

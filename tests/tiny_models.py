@@ -76,7 +76,8 @@ def write_model(folder, model_type="deberta-v2", labels=1, head="clamped", seed=
     vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *WORDS, *string.punctuation]
     vocabulary = list(dict.fromkeys([*vocabulary, *letters, *(f"##{c}" for c in letters)]))
     (folder / "vocab.txt").write_text("\n".join(vocabulary))
-    (folder / "tokenizer_config.json").write_text(json.dumps({"tokenizer_class": "BertTokenizer"}))
+    kind = "DistilBertTokenizer" if model_type == "distilbert" else "BertTokenizer"
+    (folder / "tokenizer_config.json").write_text(json.dumps({"tokenizer_class": kind}))
     settings = SIZES | (DEBERTA_V3 if model_type == "deberta-v2" else {}) | settings
     if head and labels == 1:
         settings["meaningbert_output_head"] = head
