@@ -1,6 +1,7 @@
 """`check`, its command and the reward."""
 
 import json
+import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -164,3 +165,9 @@ def test_real_grpo_steps(bundled, nli, tmp_path):
     steps = [log for log in trainer.state.log_history if "reward" in log]
     assert len(steps) == 2 and all(0 <= log["rewards/meaning_kept/mean"] <= 1 for log in steps)
     assert any(log["grad_norm"] > 0 for log in steps)
+
+
+def test_a_missing_library_names_the_extra_and_its_package(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "text_to_num", None)
+    error = cli("check", "--text", "a", "b").err
+    assert 'pip install ".[check]"' in error and "pip install text2num" in error

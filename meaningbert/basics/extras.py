@@ -3,13 +3,15 @@
 import importlib
 from typing import Any
 
+_PACKAGES = {"text_to_num": "text2num"}
+
 
 def require(module: str, extra: str) -> Any:
     """Import `module`, or raise an ImportError that holds its install command."""
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
-        package = module.split(".")[0].replace("_", "-")
+        package = _PACKAGES.get(module, module.split(".")[0].replace("_", "-"))
         # The bare package is the only way for a Hub copy, which has no checkout.
         raise ImportError(
             f"This feature needs {package}, which could not be imported ({error}). Run "

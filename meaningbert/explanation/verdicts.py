@@ -12,7 +12,6 @@ from ..scoring.scorer import Scorer
 from ..scoring.signature import Signature
 from ..text.alignment import Group
 from ..text.inputs import Pair, Row, check_text
-from ..text.sentences import require_splitter
 from .judge import Case, Inference, judge
 from .result import Explanation
 
@@ -38,8 +37,7 @@ def explain(
 
 
 def require_libraries() -> None:
-    require_splitter()
-    for module in ("pint", "text_to_num"):
+    for module in ("sentencex", "pint", "text_to_num"):
         require(module, "check")
 
 
