@@ -12,6 +12,7 @@ from contenders import read_pairs
 
 from meaningbert.models.checkpoints import Checkpoint
 from meaningbert.models.pretrained import load_tokenizer
+from meaningbert.models.processor import has_bfloat16
 from meaningbert.training.lean_forward import lean_forward
 from meaningbert.training.model import build_model
 from meaningbert.training.settings import Settings
@@ -27,7 +28,8 @@ def main(file: Path, rounds: int) -> None:
     plain = build_model(files, Settings(lora_layers=12, no_dropout=True)).train()
     targets = "value,output,feed-forward,pooler"
     frozen = build_model(files, Settings(lora_layers=12, no_dropout=True, lora_targets=targets))
-    passes = {"transformers, float32": plain, "lean, bfloat16": lean_forward(frozen, "mixed", 512)}
+    dtype = "mixed" if has_bfloat16() else "float32"
+    passes = {"transformers, float32": plain, f"lean, {dtype}": lean_forward(frozen, dtype, 512)}
     print(f"{batch['attention_mask'].sum() / len(pairs):.0f} tokens an example")
     for number in range(rounds + 1):
         for name, forward in passes.items():
