@@ -10,10 +10,10 @@ from meaningbert.files.table import Reading
 WESTERN = [
     "It’s a café, really.",
     "It costs £5.",
-    "Take 10 µg daily.",
-    "A naïve man took 5 µg at 20°C.",
-    "Señor Muñoz paid €20.",
-    "½ cup ± 3",
+    "Take 10 µg of the vitamin every morning with a glass of water.",
+    "A naïve man kept the tablets at 20°C for the whole of the winter.",
+    "The mayor of São Paulo paid €20 for the ticket to the museum.",
+    "Add ½ cup of milk to the flour and stir it for a minute.",
     "Ångström’s law",
     "“Go,” she said – twice…",
 ]
@@ -57,6 +57,13 @@ def test_damage_is_an_error(tmp_path, good_lines):
     (tmp_path / "pairs.csv").write_bytes(content)
     with pytest.raises(ValueError, match=f"line {good_lines + 2}: the byte 0xc3 is not utf-8"):
         list(open_pairs(tmp_path / "pairs.csv").read())
+
+
+@pytest.mark.parametrize("text", ["Take 10 µg daily.", "Señor Muñoz paid €20.", "½ cup ± 3"])
+def test_a_guess_from_a_few_words_is_named_and_can_be_corrected(tmp_path, text):
+    path = saved(tmp_path, text, "cp1252")
+    assert "If that is wrong, name its encoding" in open_pairs(path).notes[0]
+    assert next(open_pairs(path, Reading(encoding="cp1252")).read()).row.prediction == text
 
 
 def test_the_flag_overrides(cli, tiny, tmp_path):

@@ -15,8 +15,6 @@ from .compression import unpacked
 
 _SAMPLE_BYTES = 200_000
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
-# A few letters are little evidence: alone, chardet reads the "10 µg" of English text as Korean.
-_HEAD_START: dict[str | None, float] = {"Windows-1252": 0.055}
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -85,11 +83,7 @@ class TextFile:
         if 2 * len(_UNDECODED.findall(as_utf8)) <= sum(not c.isascii() for c in as_utf8):
             return "utf-8-sig"  # whole, or damaged in a few places, which reading will report
         era = chardet.EncodingEra.MODERN_WEB
-        guesses = chardet.detect_all(
-            sample, ignore_threshold=True, encoding_era=era, prefer_superset=True
-        )
-        best = max(guesses, key=lambda g: g["confidence"] + _HEAD_START.get(g["encoding"], 0))
-        return best["encoding"] or "utf-8"
+        return chardet.detect(sample, encoding_era=era, prefer_superset=True)["encoding"] or "utf-8"
 
 
 def open_for_writing(path: Path) -> TextIO:
