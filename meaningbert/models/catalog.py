@@ -55,6 +55,13 @@ CHECKPOINTS = {
             megabytes=879,
             summary="this project's adapter for any use, which notices small harmful changes",
         ),
+        Checkpoint(
+            name="bundled-large",
+            sha256="166b05ce3e6b",
+            terms="CC BY-NC-SA 4.0",
+            megabytes=879,
+            summary="this project's most accurate adapter, for research",
+        ),
     )
 }
 PUBLISHED = [name for name, checkpoint in CHECKPOINTS.items() if checkpoint.published]
