@@ -112,12 +112,18 @@ def test_other_formats():
 @given(st.lists(st.tuples(*[st.text('a ,;"\t\n\r\u2028é=\x01')] * 2), min_size=1))
 @example([('"Go"', "a"), ("", "b"), ("", "")])
 @example([('"Go, now."', 'She said "go"'), (" ", '"')])
+@example([("\t\t\n", "")])
 def test_what_is_written_reads_back(suffix, pairs):
     rows = [{"source": a, "rewrite": b, "meaningbert": 0.0} for a, b in pairs]
     write_table(
         path := Path(f"out{suffix}"), Output(["source", "rewrite", "meaningbert"], lambda: rows)
     )
-    assert texts(open_pairs(path)) == pairs
+    read = open_pairs(path)
+    text = "".join(map("".join, pairs))
+    # With tabs and line breaks inside cells, both readings of the quotes can give whole rows.
+    if suffix == ".tsv" and {"\t", "\n"} <= set(text) and "read as text" in read.notes[0]:
+        read = open_pairs(path, Reading(quotes="syntax"))
+    assert texts(read) == pairs
 
 
 def test_a_space_after_each_comma():
