@@ -70,7 +70,7 @@ RECIPES = {
         "same_subject": Part(sets.same_subject, 120),
     },
     # It starts from `open-large`, so it takes just a reminder of those sets.
-    "bundled-large": {
+    "rated-stage": {
         "csmd_corrected": Part(sets.repeated(rated("ratings/csmd_corrected", 2.0), 2), dev=80),
         "sulem2018": Part(_SULEM, 450, 0),
         "wu2025_asset": Part(_WU, 350, 0),
@@ -87,11 +87,24 @@ RECIPES = {
         "demetr": Part(sets.demetr, 150, 0, 45),
         "demetr_paraphrases": Part(_PARAPHRASES, 100, 0, 50),
     },
+    # It starts from `rated-stage`, and adds weight to paragraphs and unrelated pairs.
+    "bundled-large": {
+        "csmd_corrected": Part(rated("ratings/csmd_corrected", 2.0), dev=40),
+        "dwiki": Part(sets.repeated(rated("paragraphs/dwiki", 2.5), 2), dev=10),
+        "unrelated": Part(faithful("controls/unrelated", 0, 0, 2.0), dev=0),
+        "strap": Part(rated("domains/strap", 1.2), 200, 0),
+        "wu2025_asset": Part(_WU, 100, 0),
+        "graded": Part(model_labelled("graded", 1), dev=0),
+        "details": Part(model_labelled("details", 1), dev=20),
+        "paws": Part(_PAWS, 100, 0, 40),
+        "cannot": Part(_CANNOT, 60, 0, 40),
+    },
 }
 # Never trained on, or only in part.
 _ALSO_HELD = {
     "bundled": ["ratings/qats2016", "controls/identical"],
     "open-large": ["ratings/qats2016", "controls/identical", "ratings/csmd_corrected"],
+    "rated-stage": ["ratings/qats2016", "controls/identical"],
     "bundled-large": ["ratings/qats2016", "controls/identical"],
 }
 _COLUMNS = ("source", "candidate", "rating", "label", "low", "high", "weight", "split")

@@ -57,7 +57,7 @@ CHECKPOINTS = {
         ),
         Checkpoint(
             name="bundled-large",
-            sha256="166b05ce3e6b",
+            sha256="6a2709cf6e4b",
             terms="CC BY-NC-SA 4.0",
             megabytes=879,
             summary="this project's most accurate adapter, for research",
