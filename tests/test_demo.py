@@ -144,11 +144,19 @@ def test_a_job_that_ends_after_an_edit_is_dropped(visit, tiny):
     page = visit("tiny")
     result, short = page.locator("#pair-result"), sentences(2, 1)
     type_pair(page, " ".join(sentences(12, 1)), " ".join(sentences(12, 2)))
+    # Gradio may abort a stream that is done, and then Response.finished() waits for ever.
+    ended = []
+    for event in ("requestfinished", "requestfailed"):
+        page.on(event, lambda request: ended.append(request))
     with page.expect_response("**/queue/data*") as stream:
         press(page, "Score")
     expect(result.locator(".working")).to_be_in_viewport()
     type_pair(page, *short)
-    stream.value.finished()
+    for _ in range(600):
+        if stream.value.request in ended:
+            break
+        page.wait_for_timeout(100)
+    assert stream.value.request in ended
     page.wait_for_timeout(300)
     expect(result).to_have_text("")
     type_pair(page, " ".join(sentences(12, 3)), " ".join(sentences(12, 4)))
