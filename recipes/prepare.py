@@ -36,6 +36,9 @@ _CANNOT = classes("flips/cannot", 0.4, paraphrase=(80, 100), negated=(0, 25))
 _PARAPHRASES = faithful("flips/demetr_paraphrases", 85, 100)
 _STS = rated("domains/sts_rewrites", 1.0)
 _YAMSHCHIKOV = rated("domains/yamshchikov", 0.4)
+_CSMD_LIGHTER = rated("ratings/csmd_corrected", 2.0)
+_STRAP = rated("domains/strap", 1.2)
+_DWIKI = rated("paragraphs/dwiki", 2.5)
 
 RECIPES = {
     "bundled": {
@@ -71,14 +74,14 @@ RECIPES = {
     },
     # It starts from `open-large`, so it takes just a reminder of those sets.
     "rated-stage": {
-        "csmd_corrected": Part(sets.repeated(rated("ratings/csmd_corrected", 2.0), 2), dev=80),
+        "csmd_corrected": Part(sets.repeated(_CSMD_LIGHTER, 2), dev=80),
         "sulem2018": Part(_SULEM, 450, 0),
         "wu2025_asset": Part(_WU, 350, 0),
         "devaraj_wikilarge": Part(_DEVARAJ, 200, 0),
         "simplikert_2022": Part(_SIMPLIKERT, 100, 0),
-        "strap": Part(rated("domains/strap", 1.2), 520, 30),
+        "strap": Part(_STRAP, 520, 30),
         "tmu_gfm": Part(rated("domains/tmu_gfm", 0.7), 220, 0, 45),
-        "dwiki": Part(rated("paragraphs/dwiki", 2.5), dev=10, words=300),
+        "dwiki": Part(_DWIKI, dev=10, words=300),
         "sts_rewrites": Part(_STS, 160, 0),
         "everyday": Part(model_labelled("everyday", 1), dev=0),
         "details": Part(model_labelled("details", 1), dev=20),
@@ -89,10 +92,10 @@ RECIPES = {
     },
     # It starts from `rated-stage`, and adds weight to paragraphs and unrelated pairs.
     "bundled-large": {
-        "csmd_corrected": Part(rated("ratings/csmd_corrected", 2.0), dev=40),
-        "dwiki": Part(sets.repeated(rated("paragraphs/dwiki", 2.5), 2), dev=10),
+        "csmd_corrected": Part(_CSMD_LIGHTER, dev=40),
+        "dwiki": Part(sets.repeated(_DWIKI, 2), dev=10),
         "unrelated": Part(faithful("controls/unrelated", 0, 0, 2.0), dev=0),
-        "strap": Part(rated("domains/strap", 1.2), 200, 0),
+        "strap": Part(_STRAP, 200, 0),
         "wu2025_asset": Part(_WU, 100, 0),
         "graded": Part(model_labelled("graded", 1), dev=0),
         "details": Part(model_labelled("details", 1), dev=20),
