@@ -118,12 +118,7 @@ def test_what_is_written_reads_back(suffix, pairs):
     write_table(
         path := Path(f"out{suffix}"), Output(["source", "rewrite", "meaningbert"], lambda: rows)
     )
-    read = open_pairs(path)
-    text = "".join(map("".join, pairs))
-    # With tabs and line breaks inside cells, both readings of the quotes can give whole rows.
-    if suffix == ".tsv" and {"\t", "\n"} <= set(text) and "read as text" in read.notes[0]:
-        read = open_pairs(path, Reading(quotes="syntax"))
-    assert texts(read) == pairs
+    assert texts(open_pairs(path)) == pairs
 
 
 def test_a_space_after_each_comma():

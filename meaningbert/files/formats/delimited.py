@@ -33,14 +33,17 @@ class Delimited(Format):
         )
 
     def write(self, path: Path, suffix: str, output: Output) -> None:
-        formulas = 0
+        formulas, delimiter = 0, "," if suffix == ".csv" else "\t"
+        # Tabs in cells can give an unquoted reading whole rows. A quoted header rules that out.
+        marked = delimiter == "\t" and any("\t" in as_text(c) for r in output.grid() for c in r)
         with open_for_writing(path) as file:
             # The writer quotes a lone CR only if its own line ending has one, so that is swapped.
             unix_lines = types.SimpleNamespace(write=lambda line: file.write(line[:-2] + "\n"))
-            writer = csv.writer(unix_lines, delimiter="," if suffix == ".csv" else "\t")
-            for cells in output.grid():
+            writer = csv.writer(unix_lines, delimiter=delimiter)
+            quoting = csv.writer(unix_lines, delimiter=delimiter, quoting=csv.QUOTE_ALL)
+            for number, cells in enumerate(output.grid()):
                 formulas += sum(isinstance(c, str) and bool(_FORMULA.match(c)) for c in cells)
-                writer.writerow(map(as_text, cells))
+                (quoting if marked and not number else writer).writerow(map(as_text, cells))
         if formulas:
             warnings.warn(
                 f"{formulas} cells open with =, +, - or @, which a spreadsheet may run as a "
@@ -138,8 +141,10 @@ class _Rows:
                         bare_commas += "," in cell
                     elif not _QUOTED_FIELD.fullmatch(cell):
                         return False  # no quoting writer leaves a quote mark like this
+                    elif line == self.header[0]:
+                        return True
                     else:
-                        certain |= line == self.header[0] or '""' in cell or "\r" in cell
+                        certain |= '""' in cell or "\r" in cell
                         quoted_commas += "," in cell
         # Excel quotes every cell with a comma, even between tabs.
         return certain or (quoted_commas > 1 and not bare_commas)
