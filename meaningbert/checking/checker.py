@@ -8,7 +8,7 @@ from typing import Any
 from ..basics.options import check_choice
 from ..explanation.findings import KINDS, Finding
 from ..explanation.result import Explanation
-from ..explanation.verdicts import explain_pairs, judges_signature, load_judges
+from ..explanation.verdicts import explain_pairs, judges_signature, load_judges, require_libraries
 from ..files.table import PathLike
 from ..models.catalog import CHECKPOINTS
 from ..scoring.meaning import MeaningBERTScorer
@@ -71,7 +71,8 @@ def load_checker(
     nli_model: PathLike | Scorer | None = None,
     **options: Any,
 ) -> Checker:
-    allow = allowed_kinds(allow)  # fails before any download
+    allow = allowed_kinds(allow)  # both fail before any download
+    require_libraries()
     # A name keeps its weights, so its models can stay loaded. A folder may change.
     if isinstance(model, str) and model in CHECKPOINTS and nli_model is None:
         return Checker(*_last_judges(model, None, **options), allow)
