@@ -11,6 +11,7 @@ import random
 from pathlib import Path
 from typing import NamedTuple
 
+import passages
 import sets
 from sets import Reader, Row, classes, faithful, model_labelled, rated
 
@@ -39,6 +40,13 @@ _YAMSHCHIKOV = rated("domains/yamshchikov", 0.4)
 _CSMD_LIGHTER = rated("ratings/csmd_corrected", 2.0)
 _STRAP = rated("domains/strap", 1.2)
 _DWIKI = rated("paragraphs/dwiki", 2.5)
+_OPEN_STRAP = rated("domains/strap", 1.2, without="formality")
+_PARADETOX = faithful("rewrites/paradetox", 70, 95, 0.6)
+_UNRELATED = faithful("controls/unrelated", 0, 0, 2.0)
+_PASSAGES = {
+    "sentences": Part(sets.repeated(passages.sentences, 2), dev=60),
+    "passages": Part(passages.whole, dev=16),
+}
 
 RECIPES = {
     "bundled": {
@@ -56,10 +64,10 @@ RECIPES = {
         "same_subject": Part(sets.same_subject, 400),
     },
     # Only sets whose stated licence allows commercial use.
-    "open-large": {
+    "first-stage": {
         "everyday": Part(model_labelled("everyday", 2), dev=25),
         "details": Part(model_labelled("details", 3), dev=25),
-        "strap": Part(rated("domains/strap", 1.2, without="formality"), dev=25),
+        "strap": Part(_OPEN_STRAP, dev=25),
         "sts_rewrites": Part(_STS, dev=25),
         "yamshchikov": Part(_YAMSHCHIKOV, 450, 0, 50),
         "paws": Part(_PAWS, 550, 10, 45),
@@ -69,10 +77,29 @@ RECIPES = {
         "wikisplit": Part(sets.wikisplit, 650, 10, 62),
         "broken": Part(sets.broken, 220, 0, 48),
         "lex_simple": Part(sets.lex_simple, 150, 0, 60),
-        "paradetox": Part(faithful("rewrites/paradetox", 70, 95, 0.6), 200, 0),
+        "paradetox": Part(_PARADETOX, 200, 0),
         "same_subject": Part(sets.same_subject, 120),
     },
-    # It starts from `open-large`, so it takes just a reminder of those sets.
+    # The later stages continue an earlier one, so they take just a reminder of its sets.
+    "open-large": {
+        **_PASSAGES,
+        "shortened": Part(passages.shortened, 300, 12, 260),
+        "graded": Part(model_labelled("graded", 3)),
+        "everyday": Part(model_labelled("everyday", 1), dev=25),
+        "details": Part(model_labelled("details", 1), dev=25),
+        "strap": Part(_OPEN_STRAP, dev=40),
+        "sts_rewrites": Part(_STS, dev=25),
+        "yamshchikov": Part(_YAMSHCHIKOV, 200, 0, 45),
+        "paws": Part(_PAWS, 250, 10, 40),
+        "cannot": Part(_CANNOT, 150, 0, 40),
+        "demetr_paraphrases": Part(_PARAPHRASES, 200, 0, 50),
+        "demetr": Part(sets.demetr, 250, 0, 40),
+        "wikisplit": Part(sets.wikisplit, 400, 10, 55),
+        "broken": Part(sets.broken, 300, 0, 44),
+        "paradetox": Part(_PARADETOX, 120, 0),
+        "same_subject": Part(sets.same_subject, 100),
+        "other_subject": Part(sets.other_subject, 250, 0),
+    },
     "rated-stage": {
         "csmd_corrected": Part(sets.repeated(_CSMD_LIGHTER, 2), dev=80),
         "sulem2018": Part(_SULEM, 450, 0),
@@ -90,11 +117,10 @@ RECIPES = {
         "demetr": Part(sets.demetr, 150, 0, 45),
         "demetr_paraphrases": Part(_PARAPHRASES, 100, 0, 50),
     },
-    # It starts from `rated-stage`, and adds weight to paragraphs and unrelated pairs.
-    "bundled-large": {
+    "paragraph-stage": {
         "csmd_corrected": Part(_CSMD_LIGHTER, dev=40),
         "dwiki": Part(sets.repeated(_DWIKI, 2), dev=10),
-        "unrelated": Part(faithful("controls/unrelated", 0, 0, 2.0), dev=0),
+        "unrelated": Part(_UNRELATED, dev=0),
         "strap": Part(_STRAP, 200, 0),
         "wu2025_asset": Part(_WU, 100, 0),
         "graded": Part(model_labelled("graded", 1), dev=0),
@@ -102,14 +128,26 @@ RECIPES = {
         "paws": Part(_PAWS, 100, 0, 40),
         "cannot": Part(_CANNOT, 60, 0, 40),
     },
+    # `bundled-large` is the mean of this stage and the one before.
+    "passage-stage": {
+        **_PASSAGES,
+        "csmd_corrected": Part(_CSMD, dev=80),
+        "sulem2018": Part(_SULEM, 350, 0),
+        "wu2025_asset": Part(_WU, 300, 0),
+        "simplikert_2022": Part(_SIMPLIKERT, dev=0),
+        "dwiki": Part(_DWIKI, dev=16),
+        "shortened": Part(passages.shortened, 60, 0, 200),
+        "strap": Part(_STRAP, dev=40),
+        "sts_rewrites": Part(_STS, 200, 0),
+        "unrelated": Part(_UNRELATED, 80, 0),
+        "graded": Part(model_labelled("graded", 1), dev=0),
+        "details": Part(model_labelled("details", 1), dev=20),
+        "sick": Part(sets.sick, 120, 0),
+        "paws": Part(_PAWS, 120, 0, 40),
+    },
 }
 # Never trained on, or only in part.
-_ALSO_HELD = {
-    "bundled": ["ratings/qats2016", "controls/identical"],
-    "open-large": ["ratings/qats2016", "controls/identical", "ratings/csmd_corrected"],
-    "rated-stage": ["ratings/qats2016", "controls/identical"],
-    "bundled-large": ["ratings/qats2016", "controls/identical"],
-}
+_ALSO_HELD = ["ratings/qats2016", "controls/identical", "ratings/csmd_corrected"]
 _COLUMNS = ("source", "candidate", "rating", "label", "low", "high", "weight", "split")
 
 
@@ -120,7 +158,7 @@ def _keys(row: Row) -> set[str]:
 def main(checkpoint: str, data: Path, output: Path) -> None:
     parts = RECIPES[checkpoint]
     rows = {name: list(part.read(data)) for name, part in parts.items()}
-    others = [sets.read(data / f"{name}.tsv") for name in _ALSO_HELD[checkpoint]]
+    others = [sets.read(data / f"{name}.tsv") for name in _ALSO_HELD]
     everything = [row for table in [*rows.values(), *others] for row in table]
     test = {key for row in everything if row["split"] == "test" for key in _keys(row)}
     dev = {key for row in everything if row["split"] == "dev" for key in _keys(row)}

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from meaningbert.auditing.controls import unrelated_pairs
 from meaningbert.files.opening import open_table
 
 Row = dict[str, Any]
@@ -92,6 +93,16 @@ def same_subject(data: Path) -> Iterator[Row]:
             yield bounded(
                 {"source": a["hint"], "candidate": b["hint"], "split": "train"}, 0, 35, 0.3
             )
+
+
+def other_subject(data: Path) -> Iterator[Row]:
+    """Sentences of two articles share a style and nothing else."""
+    rows = [row for row in read(data / "rewrites/wikisplit.tsv") if row["split"] == "train"]
+    texts = [_untokenised(text) for row in rows for text in row["candidate"].split(" . ")[:1]]
+    for source, candidate in unrelated_pairs(
+        [f"{text}." for text in texts], 1000, random.Random(0)
+    ):
+        yield bounded({"source": source, "candidate": candidate, "split": "train"}, 0, 0, 2)
 
 
 def wikisplit(data: Path) -> Iterator[Row]:
