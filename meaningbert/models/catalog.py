@@ -50,14 +50,14 @@ CHECKPOINTS = {
         ),
         Checkpoint(
             name="open-large",
-            sha256="56e59001bb42",
+            sha256="581903aba126",
             terms="CC BY-SA 4.0",
             megabytes=879,
             summary="this project's adapter for any use, which notices small harmful changes",
         ),
         Checkpoint(
             name="bundled-large",
-            sha256="6a2709cf6e4b",
+            sha256="edea0f6c53ad",
             terms="CC BY-NC-SA 4.0",
             megabytes=879,
             summary="this project's most accurate adapter, for research",
