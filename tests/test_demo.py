@@ -1,13 +1,16 @@
 """Drives the app of an exported Space, in headless Chromium and through its API."""
 
+import itertools
 import json
 import os
 import re
 import shutil
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import gradio as gr
 import gradio_client
 import openpyxl
 import pandas as pd
@@ -19,6 +22,7 @@ from servers import Hub, free_port, listening, serving
 from tiny_models import plain_scores, sentences
 
 from meaningbert import NLIScorer
+from meaningbert.demo.answers import Answer
 from meaningbert.demo.models import Models
 from meaningbert.export.space import export_space
 from meaningbert.models.catalog import CHECKPOINTS
@@ -333,3 +337,36 @@ def test_visitors_share_one_copy_of_a_model(tiny):
 
 def test_the_example_in_the_docs(url):
     exec(example("docs/demo.md", url), {})
+
+
+def test_an_overtaken_job_leaves_the_later_result(browser):
+    release, calls = threading.Event(), itertools.count()
+
+    def job(_):
+        is_first = not next(calls)
+        yield "Working"
+        if is_first:
+            release.wait(60)
+        yield "Done"
+
+    with gr.Blocks(analytics_enabled=False) as blocks:
+        answer = Answer("result", {"text": gr.Textbox()}, job, scrolls=False)
+        for name in ("Example", "Score"):
+            answer.run_on(gr.Button(name).click)
+    # Gradio runs one job of a function at a time, unless it is told otherwise.
+    blocks.queue(default_concurrency_limit=2).launch(
+        server_name="127.0.0.1", server_port=free_port(), prevent_thread_lock=True, quiet=True
+    )
+    try:
+        with browser.new_page() as page:
+            page.goto(blocks.local_url)
+            press(page, "Example")
+            expect(page.locator("#result")).to_contain_text("Working")
+            press(page, "Score")
+            expect(page.locator("#result")).to_contain_text("Done")
+            release.set()
+            page.wait_for_timeout(1500)
+            assert "Done" in page.locator("#result").inner_text()
+    finally:
+        release.set()
+        blocks.close()

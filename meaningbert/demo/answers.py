@@ -83,15 +83,16 @@ class Answer:
             "SCROLLS", json.dumps(self._scrolls)
         )
 
-    def _run(self, request: gr.Request, stamp: str, *values: Any) -> Iterator[str]:
+    def _run(self, request: gr.Request, stamp: str, *values: Any) -> Iterator[Any]:
         self._latest[request.session_hash] = own = uuid.uuid4().hex
         address = request.headers.get("origin") or str(request.base_url).rstrip("/")
         pages = self._job(dict(zip(self._inputs, values, strict=True)) | {"address": address})
         try:
-            # A visitor's next job ends this one.
-            while (page := _next_page(pages)) is not None and self._latest.get(
-                request.session_hash
-            ) == own:
+            while (page := _next_page(pages)) is not None:
+                if self._latest.get(request.session_hash) != own:  # the visitor began another job
+                    # Gradio repeats a job's last value at its end, which would cover that result.
+                    yield gr.skip()
+                    return
                 yield json.dumps([stamp, page, own])
         finally:
             if self._latest.get(request.session_hash) == own:
