@@ -98,10 +98,8 @@ def same_subject(data: Path) -> Iterator[Row]:
 def other_subject(data: Path) -> Iterator[Row]:
     """Sentences of two articles share a style and nothing else."""
     rows = [row for row in read(data / "rewrites/wikisplit.tsv") if row["split"] == "train"]
-    texts = [_untokenised(text) for row in rows for text in row["candidate"].split(" . ")[:1]]
-    for source, candidate in unrelated_pairs(
-        [f"{text}." for text in texts], 1000, random.Random(0)
-    ):
+    openings = [_untokenised(row["candidate"].split(" . ")[0]) + "." for row in rows]
+    for source, candidate in unrelated_pairs(openings, 1000, random.Random(0)):
         yield bounded({"source": source, "candidate": candidate, "split": "train"}, 0, 0, 2)
 
 
