@@ -1,7 +1,8 @@
 """A loaded model: the one path from texts to outputs."""
 
+import contextlib
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import torch
 from .batching import Outputs, run_distinct
 from .checkpoints import ModelFiles
 from .engines.engine import Engine, load_engine
+from .engines.sharing import common_trunk
 from .isolation import isolated
 from .prepared import read_tokenizer
 from .runtime import Runtime
@@ -41,7 +43,8 @@ class Encoder:
         self._turn = threading.Lock()
         limit = self.tokenizer.max_length
         self.identity = {**files.identity(), "max_length": limit, "dtype": runtime.dtype}
-        self.engine_name = self._engine(runtime).name
+        with self.working(runtime) as engine:
+            self.engine_name = engine.name
 
     def run(
         self,
@@ -51,15 +54,32 @@ class Encoder:
         pick_window: Callable[[np.ndarray], int] = lambda outputs: 0,
     ) -> Outputs:
         """Inputs over the limit are cut, unless `fit` makes windows of them."""
-        engine, device = self._engine(runtime), runtime.device
 
         def forward(batch: list[Tokens]) -> torch.Tensor:
-            with isolated(device), self._turn, torch.inference_mode():
+            with self.working(runtime) as engine:
                 return self._finish(engine(batch), batch)
 
         return run_distinct(
             inputs, lambda chunk: self.tokenizer.encode(chunk, fit), forward, runtime, pick_window
         )
+
+    @contextlib.contextmanager
+    def working(self, runtime: Runtime) -> Iterator[Engine]:
+        """This thread's turn with the model, for one batch."""
+        with isolated(device := runtime.device), self._turn:
+            if device not in self._engines:
+                limit = self.tokenizer.max_length
+                self._engines[device] = load_engine(self.weights, runtime, limit)
+                self.weights.release()
+            with torch.inference_mode():
+                yield self._engines[device]
+
+    def sharing_with(
+        self, other: "Encoder", runtime: Runtime
+    ) -> contextlib.AbstractContextManager[None]:
+        """Inside, lower layers that the two have in common run once on a pair that both read."""
+        engines = (encoder._engines.get(runtime.device) for encoder in (self, other))  # noqa: SLF001
+        return common_trunk(*(engine.layers if engine else () for engine in engines))
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Another process loads the model for itself, instead of receiving gigabytes. The identity
@@ -76,15 +96,6 @@ class Encoder:
                 f"{self.weights.config.num_labels} labels. Save the checkpoint again."
             )
         return outputs
-
-    def _engine(self, runtime: Runtime) -> Engine:
-        with isolated(device := runtime.device), self._turn:
-            if device not in self._engines:
-                self._engines[device] = load_engine(
-                    self.weights, runtime, self.tokenizer.max_length
-                )
-                self.weights.release()
-            return self._engines[device]
 
 
 def _reload(kind: type[Encoder], arguments: tuple[Any, ...], identity: dict[str, Any]) -> Encoder:

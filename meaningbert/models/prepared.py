@@ -73,13 +73,14 @@ class _Tokenizer:
     def num_special_tokens_to_add(self, pair: bool) -> int:
         return self._backend.num_special_tokens_to_add(pair)
 
-    def __call__(self, *sides: list[str], add_special_tokens: bool = True, **_: Any) -> Any:
+    def __call__(self, *sides: list[str], add_special_tokens: bool = True, **asked: Any) -> Any:
         inputs = list(zip(*sides, strict=True)) if len(sides) > 1 else sides[0]
         encodings = self._backend.encode_batch(inputs, add_special_tokens=add_special_tokens)
         return {
             "input_ids": [encoding.ids for encoding in encodings],
             "token_type_ids": self._has_types and [encoding.type_ids for encoding in encodings],
             "special_tokens_mask": [encoding.special_tokens_mask for encoding in encodings],
+            "offset_mapping": "return_offsets_mapping" in asked and [e.offsets for e in encodings],
         }
 
 

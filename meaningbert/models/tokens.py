@@ -8,6 +8,7 @@ import torch
 
 from ..basics.options import check_count, option
 from ..text.inputs import Pair
+from ..text.sentences import Span
 
 # What a model reads at once: one text, or a pair.
 Texts = tuple[str, ...]
@@ -70,6 +71,11 @@ class Tokenizer:
 
     def count(self, texts: list[str]) -> list[int]:
         return list(map(len, texts and self._call(texts, add_special_tokens=False)["input_ids"]))
+
+    def offsets(self, texts: list[str]) -> list[list[Span]]:
+        """Where in its text each token lies."""
+        batch = self._call(texts, add_special_tokens=False, return_offsets_mapping=True)
+        return batch["offset_mapping"]
 
     def _truncate(self, pair: LongPair) -> list[Tokens]:
         """Cut the longer text first, as `truncation=True` does."""

@@ -1,5 +1,7 @@
 """A model's weights, read one tensor at a time, with its adapter merged in."""
 
+import re
+from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +10,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file
 
 from .checkpoints import Checkpoint, ModelFiles
-from .folders import ADAPTER_FILE
+from .folders import ADAPTER_FILE, weight_files
 from .pretrained import check_trained, load_config, load_model
 
 
@@ -41,6 +43,16 @@ class Weights:
                 # Shards, pickles and old tensor names are left to transformers.
                 self._loaded = self.transformers_model(torch.float32).state_dict()
         return self._loaded[name]
+
+    def origin_of(self, layer: str) -> Hashable | None:
+        """A key that two models have in common only if they have that layer in common."""
+        # A user's own folder may be trained into again.
+        if self.folder.parent.name != "snapshots" or not self.classifier:
+            return None
+        if any(n.startswith(layer) or re.search(r"embed|encoder\.Layer", n) for n in self._adapter):
+            return None
+        files = (self.folder / name for name in weight_files(self.folder))
+        return layer, *((path, path.stat().st_mtime_ns) for path in files)
 
     def release(self) -> None:
         self._loaded = None

@@ -79,20 +79,20 @@ class NLIScorer(Scorer):
 
     def _score_pairs(self, pairs: list[Pair]) -> tuple[np.ndarray, np.ndarray]:
         logits, cut = self.encoder.run(pairs, self.runtime, _windows, self._pick_window)
-        return self._percentages(logits), cut
+        return self.percentages(logits), cut
 
     def _details(self, values: np.ndarray) -> dict[str, list[Any]]:
         labels = [CLASSES[best] for best in values.argmax(1)]
         return {**dict(zip(CLASSES, values.T.tolist(), strict=True)), "labels": labels}
 
-    def _percentages(self, logits: np.ndarray) -> np.ndarray:
+    def percentages(self, logits: np.ndarray) -> np.ndarray:
         columns = [self._order.index(name) for name in CLASSES]
         odds = np.exp(logits[:, columns].astype(float) - logits.max(1, keepdims=True))
         return 100 * odds / odds.sum(1, keepdims=True)
 
     def _pick_window(self, logits: np.ndarray) -> int:
         """Support anywhere decides; failing that, contradiction anywhere."""
-        percentages = self._percentages(logits)
+        percentages = self.percentages(logits)
         for column in (0, 2):
             if (decided := percentages.argmax(1) == column).any():
                 return int((percentages[:, column] * decided).argmax())

@@ -1,7 +1,8 @@
 """What an engine is, and which one runs."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar
+from collections.abc import Sequence
+from typing import Any, ClassVar
 
 import torch
 
@@ -16,6 +17,8 @@ class Engine(ABC):
 
     name: ClassVar[str]
     priority: ClassVar[int]
+    # Lowest first, if the engine shares them with other models: see sharing.py.
+    layers: Sequence[Any] = ()
 
     @classmethod
     @abstractmethod
@@ -27,6 +30,12 @@ class Engine(ABC):
     @abstractmethod
     def __call__(self, batch: list[Tokens]) -> torch.Tensor:
         """A classifier's logits, or else the last states as (sequences, longest, hidden size)."""
+
+    def with_states(
+        self, batch: list[Tokens], depths: Sequence[int]
+    ) -> tuple[torch.Tensor, list[torch.Tensor]]:
+        """The logits, and each sequence's states after so many layers, joined end to end."""
+        raise ValueError(f"{option('engine', self.name)} cannot point at words. Leave it out.")
 
 
 def load_engine(weights: Weights, runtime: Runtime, max_length: int) -> Engine:

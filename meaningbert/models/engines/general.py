@@ -1,6 +1,7 @@
 """Runs any architecture through transformers."""
 
 import re
+from collections.abc import Sequence
 
 import torch
 
@@ -38,3 +39,11 @@ class TransformersEngine(Engine):
         if len(batch) > 1 and self._classifier and unpadded:
             return torch.cat([self([tokens]) for tokens in batch])
         return self._model(**padded_inputs(batch, config, self._device))[0]
+
+    def with_states(
+        self, batch: list[Tokens], depths: Sequence[int]
+    ) -> tuple[torch.Tensor, list[torch.Tensor]]:
+        inputs = padded_inputs(batch, self._model.config, self._device)
+        outputs = self._model(**inputs, output_hidden_states=True)
+        states = torch.cat([outputs.hidden_states[depth] for depth in depths], 2)
+        return outputs[0], [own[: len(t.ids)] for own, t in zip(states, batch, strict=True)]

@@ -1,5 +1,6 @@
 """Runs the BERT family on our own forward pass, which gives the outputs of transformers."""
 
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import torch
@@ -35,7 +36,18 @@ class LeanEngine(Engine):
         root = kind.prefix if weights.classifier else ""
         weights.stored_prefix = kind.prefix
         architecture = kind(Parts(weights, weights.config, runtime), root, max_length)
-        self._network = Network(architecture, weights.classifier)
+
+        def identify(layer: str) -> Hashable | None:
+            origin = weights.origin_of(layer)
+            return origin and (origin, runtime.device, runtime.dtype, max_length)
+
+        self._network = Network(architecture, weights.classifier, identify)
+        self.layers = self._network.layers
 
     def __call__(self, batch: list[Tokens]) -> torch.Tensor:
         return self._network(batch)
+
+    def with_states(
+        self, batch: list[Tokens], depths: Sequence[int]
+    ) -> tuple[torch.Tensor, list[torch.Tensor]]:
+        return self._network.with_states(batch, depths)
