@@ -9,10 +9,9 @@ from .scoring.registry import metric_path
 
 if TYPE_CHECKING:
     from .auditing.run import audit
-    from .checking.checker import assert_meaning_kept, check
+    from .checking.calls import assert_meaning_kept, check, explain
     from .checking.rewards import reward
     from .comparison.systems import compare
-    from .explanation.verdicts import explain
     from .scoring.meaning import MeaningBERTScorer, score_pairs
     from .scoring.nli import NLIScorer
     from .scoring.semscore import SemScoreScorer
@@ -21,12 +20,12 @@ if TYPE_CHECKING:
 # Imported on first use: torch alone takes seconds, and `meaningbert --help` needs none of it.
 _MODULES = {
     **{metric.scorer: metric.module for metric in _registry.METRICS.values()},
-    "assert_meaning_kept": "checking.checker",
-    "check": "checking.checker",
+    "assert_meaning_kept": "checking.calls",
+    "check": "checking.calls",
     "reward": "checking.rewards",
     "audit": "auditing.run",
     "compare": "comparison.systems",
-    "explain": "explanation.verdicts",
+    "explain": "checking.calls",
     "score_pairs": "scoring.meaning",
     "train": "training.run",
 }

@@ -1,129 +1,168 @@
 """Checks rewrites against their sources."""
 
-import functools
-from collections.abc import Iterable
+import hashlib
+import json
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
-from ..basics.options import check_choice
-from ..explanation.findings import KINDS, Finding
-from ..explanation.result import Explanation
-from ..explanation.verdicts import explain_pairs, judges_signature, load_judges, require_libraries
+import numpy as np
+
+from ..basics.extras import require
+from ..basics.options import option
 from ..files.table import PathLike
 from ..models.catalog import CHECKPOINTS
+from ..models.runtime import Runtime
+from ..scoring.loaded import loaded
 from ..scoring.meaning import MeaningBERTScorer
+from ..scoring.nli import NLIScorer
+from ..scoring.registry import resolve_scorer
 from ..scoring.scorer import Scorer
-from ..text.inputs import Pair, Row, check_rows, is_blank
-from .form import form_findings, language_findings
+from ..scoring.signature import Signature
+from ..text.inputs import Pair, Row, is_blank
+from .evidence import Case
+from .findings import Finding
+from .gathering import Judges, gather
+from .head import head_for
+from .policy import Policy
 from .result import CheckResult
+from .rules import RULES
 
 DEFAULT_MODEL = "open-large"
+# Raise it when a rule changes. A head has its own hash.
+JUDGE_VERSION = 2
+# The layers that the two models share are run once for so many pairs.
+_PAIRS_AT_ONCE = 64
 
 
-class Checker:
+class Judged(NamedTuple):
+    """`unlisted_risk` is the highest of the doubts that are too slight to be findings."""
+
+    case: Case
+    findings: list[Finding]
+    unlisted_risk: float
+    score: float
+    cut: bool
+
+
+class Checker(Scorer):
     result_type = CheckResult
 
-    def __init__(self, scorer: MeaningBERTScorer, nli: Scorer, allow: Iterable[str] = ()) -> None:
-        self._judges, self._allow = (scorer, nli), allowed_kinds(allow)
-        allowed = "+".join(self._allow) or "none"
-        self.signature = str(judges_signature(scorer, nli).extended(metric="check", allow=allowed))
+    def __init__(
+        self, scorer: MeaningBERTScorer, nli: NLIScorer, policy: Policy | None = None
+    ) -> None:
+        self.runtime, self.policy = scorer.runtime, policy or Policy()
+        fits = nli.encoder.tokenizer.max_length >= scorer.encoder.tokenizer.max_length
+        head = head_for(nli.encoder.identity.get("revision") if fits else None)
+        self._judges = Judges(scorer.aligning(), nli, head)
+        self.max_risk = head.max_risk if self.policy.max_risk is None else self.policy.max_risk
 
-    def explain(self, pairs: list[Pair]) -> list[tuple[Explanation | None, list[Finding]]]:
-        """A pair that no model can read, for its language or for being empty, is not explained."""
-        known = {pair: _empty(pair) or list(language_findings(pair)) for pair in pairs}
-        readable = [pair for pair, found in known.items() if self._goes_on(pair, found)]
-        explained = dict(zip(readable, explain_pairs(readable, *self._judges), strict=True))
-        for pair, explanation in explained.items():
-            known[pair] += form_findings(pair)
-            known[pair] += [finding for group in explanation.groups for finding in group.findings]
-        return [
-            (explained.get(p), [replace(f, allowed=f.kind in self._allow) for f in known[p]])
-            for p in pairs
-        ]
+    def describe_judges(self) -> Signature:
+        scorer, nli, head = self._judges
+        named = nli.describe().only("model", "revision", "sha256").fields
+        own = {f"nli_{name}": value for name, value in named.items()}
+        return scorer.describe().extended(**own, judge=JUDGE_VERSION, judge_head=head.sha256)
+
+    def describe(self) -> Signature:
+        allow, deny, protect = self.policy.allow, self.policy.deny, self.policy.protect
+        terms = hashlib.sha256(json.dumps(protect).encode()).hexdigest()[:12]
+        return self.describe_judges().extended(
+            metric="check",
+            allow="+".join(allow) or "none",
+            **{"deny": "+".join(deny)} if deny else {},
+            **{"protect": terms} if protect else {},
+            max_risk=f"{self.max_risk:g}",
+        )
+
+    def running(self, runtime: Runtime) -> "Checker":
+        scorer, nli, _ = self._judges
+        return Checker(scorer.running(runtime), nli.running(runtime), self.policy)
+
+    def judge(self, pairs: Sequence[Pair], aligned_scores: bool = True) -> list[Judged]:
+        """Without `aligned_scores`, a score is that of the content, which costs no more."""
+        distinct, judged = list(dict.fromkeys(pairs)), {}
+        for start in range(0, len(distinct), _PAIRS_AT_ONCE):
+            chunk = distinct[start : start + _PAIRS_AT_ONCE]
+            scorer = self._judges.scorer.remembering()
+            scored = [pair for pair in chunk if aligned_scores and not any(map(is_blank, pair))]
+            with scorer.encoder.sharing_with(self._judges.nli.encoder, scorer.runtime):
+                cases = gather(chunk, self._judges._replace(scorer=scorer), self.policy.protect)
+                alignments = dict(zip(scored, scorer.align(scored), strict=True))
+            for case in cases:
+                own = alignments.get(case.pair)
+                score = (own.score, own.cut) if own else (case.score, False)
+                judged[case.pair] = Judged(case, *self._findings(case), *score)
+        return [judged[pair] for pair in pairs]
 
     def score_rows(self, rows: list[Row]) -> CheckResult:
-        results = iter(
-            self.explain([(text, row.prediction) for row in rows for text in row.references])
-        )
-        scores, findings, references = [], [], []
+        pairs = [(text, row.prediction) for row in rows for text in row.references]
+        judged, best, references = iter(self.judge(pairs)), [], []
         for row in rows:
-            own = [next(results) for _ in row.references]
-            ranks = [(sum(not f.allowed for f in found), -e.score if e else 0) for e, found in own]
-            references.append(best := ranks.index(min(ranks)))
-            scores.append(float(-ranks[best][1]))
-            findings.append([finding.to_dict() for finding in own[best][1]])
-        return CheckResult(
-            scores, [], [], self.signature, {"findings": findings, "reference": references}
-        )
+            own = [next(judged) for _ in row.references]
+            ranks = [(sum(not f.allowed for f in one.findings), -one.score) for one in own]
+            references.append(ranks.index(min(ranks)))
+            best.append(own[references[-1]])
+        details = {
+            "findings": [[finding.to_dict() for finding in own.findings] for own in best],
+            "reference": references,
+            "unlisted_risk": [own.unlisted_risk for own in best],
+            "matches": [own.case.matches() for own in best],
+        }
+        return CheckResult([own.score for own in best], [], [], self.signature, details)
 
-    def _goes_on(self, pair: Pair, found: list[Finding]) -> bool:
-        return not any(map(is_blank, pair)) and (not found or "language" in self._allow)
+    def _score_pairs(self, pairs: list[Pair]) -> tuple[np.ndarray, np.ndarray]:
+        judged = self.judge(pairs)
+        return np.array([[own.score] for own in judged]), np.array([own.cut for own in judged])
+
+    def _findings(self, case: Case) -> tuple[list[Finding], float]:
+        """In the order of the text. What is said of a table's header is said once."""
+        listed: dict[object, Finding] = {}
+        unlisted = 0.0
+        for finding in (finding for rule in RULES for finding in rule.find(case)):
+            risk, allowed = round(finding.risk, 4), self.policy.allows(finding.kind)
+            if risk > self.max_risk or risk == 1:
+                key = finding.kind, finding.message, finding.words(0), finding.words(1)
+                listed.setdefault(key, replace(finding, risk=risk, allowed=allowed))
+            elif not allowed:
+                unlisted = max(unlisted, risk)
+        return sorted(listed.values(), key=lambda f: f.rewrite or f.source or (0, 0)), unlisted
 
 
-def allowed_kinds(allow: Iterable[str]) -> list[str]:
-    names = ",".join([allow] if isinstance(allow, str) else allow).split(",")
-    return sorted({check_choice("allow", name.strip(), KINDS) for name in names if name})
+def require_libraries() -> None:
+    for module in ("sentencex", "text_to_num", "markdown_it"):
+        require(module, "check")
 
 
 def load_checker(
     model: PathLike | Scorer = DEFAULT_MODEL,
-    allow: Iterable[str] = (),
     nli_model: PathLike | Scorer | None = None,
+    policy: Policy | None = None,
+    skip_copies: bool = True,
     **options: Any,
 ) -> Checker:
-    allow = allowed_kinds(allow)  # both fail before any download
+    """With `skip_copies`, an unchanged sentence counts 100 and no model reads it."""
     require_libraries()
-    # A name keeps its weights, so its models can stay loaded. A folder may change.
-    if isinstance(model, str) and model in CHECKPOINTS and nli_model is None:
-        return Checker(*_last_judges(model, None, **options), allow)
-    return Checker(*load_judges(model, nli_model, **options), allow)
+    if isinstance(model, Scorer):
+        scorer = resolve_scorer(model, **options)
+    else:
+        scorer = loaded(MeaningBERTScorer, model, kept_for="check", **options)
+    if not isinstance(scorer, MeaningBERTScorer):
+        raise TypeError("The model must be a checkpoint or a MeaningBERTScorer.")
+    nli = nli_model if isinstance(nli_model, Scorer) else nli_for(scorer, nli_model)
+    if not isinstance(nli, NLIScorer):
+        raise TypeError(f"{option('nli_model')} must be a model's name, a folder or an NLIScorer.")
+    scorer = scorer.aligning()
+    scorer.identical_is_100 |= skip_copies
+    return Checker(scorer, nli, policy)
 
 
-def check(
-    sources: Any,
-    rewrites: Any,
-    model: PathLike | Scorer = DEFAULT_MODEL,
-    allow: Iterable[str] = (),
-    *,
-    nli_model: PathLike | Scorer | None = None,
-    **options: Any,
-) -> CheckResult:
-    """A row passes if it has no finding of a kind outside `allow`. See docs/check.md.
-
-    `model` and `nli_model` are checkpoints or loaded scorers, and `options` are those of
-    MeaningBERTScorer. The last named checkpoint stays loaded.
-    """
-    rows = check_rows(sources, rewrites, ("sources", "rewrites"))
-    return load_checker(model, allow, nli_model, **options).score_rows(rows)
-
-
-def assert_meaning_kept(
-    source: str,
-    rewrite: str,
-    model: PathLike | Scorer = DEFAULT_MODEL,
-    allow: Iterable[str] = (),
-    **options: Any,
-) -> None:
-    """Raise an AssertionError that lists the findings, unless the pair passes `check`."""
-    __tracebackhide__ = True  # pytest then shows the caller's line
-    if not (result := check([source], [rewrite], model, allow, **options)):
-        lines = (f"- {finding}" for finding in result.findings[0])
-        raise AssertionError("\n".join(["The rewrite does not keep the meaning:", *lines]))
-
-
-_last_judges = functools.lru_cache(1)(load_judges)
-
-
-def _empty(pair: Pair) -> list[Finding]:
-    """It is `changed` as well, so that allowing omissions lets no empty output through."""
-    source, rewrite = (None if is_blank(text) else (0, len(text)) for text in pair)
-    if source and rewrite:
-        return []
-    found = [
-        Finding.at(
-            "changed", pair, source, rewrite, f"The {'rewrite' if source else 'source'} is empty"
-        )
-    ]
-    if source:
-        found.append(Finding.at("dropped", pair, source, None, "Left out: “{0}”"))
-    return found
+def nli_for(
+    scorer: MeaningBERTScorer, model: PathLike | None = None, kept_for: object = "check's NLI"
+) -> NLIScorer:
+    """A shipped adapter's backbone is an NLI model that is already here."""
+    own, adapter = scorer.runtime, getattr(scorer.encoder.weights.config, "meaningbert_adapter", {})
+    options = {"device": own.place, "dtype": own.dtype, "batch_size": own.batch_size}
+    options |= {"engine": own.engine, "progress": own.progress is True}
+    if not model and adapter and scorer.describe().fields["checkpoint"] in CHECKPOINTS:
+        model, options["model_revision"] = adapter["backbone"], adapter["revision"]
+    return loaded(NLIScorer, *[model] if model else [], kept_for=kept_for, **options)

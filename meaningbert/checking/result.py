@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from ..explanation.findings import Finding
 from ..scoring.result import Result
+from .findings import Finding
 
 
 class CheckResult(Result):
-    """`passed` and `findings` have an item for each row, and `scores` are aligned scores."""
+    """`passed`, `risks` and `findings` have an item for each row. `scores` are aligned scores."""
 
     @property
     def findings(self) -> list[list[Finding]]:
@@ -16,6 +16,12 @@ class CheckResult(Result):
     @property
     def passed(self) -> list[bool]:
         return [all(f["allowed"] for f in row) for row in self.details.get("findings", [])]
+
+    @property
+    def risks(self) -> list[float]:
+        """The highest risk of anything that is not allowed, even if it is too low to be listed."""
+        rows = zip(*(self.details.get(n, []) for n in ("findings", "unlisted_risk")), strict=True)
+        return [max([low, *(f["risk"] for f in row if not f["allowed"])]) for row, low in rows]
 
     @property
     def references(self) -> list[int]:
@@ -34,6 +40,7 @@ class CheckResult(Result):
             "reference": self.references,
             "scores": self.scores,
             "hashcode": self.signature,
+            "risks": self.risks,
         }
 
     def columns(self) -> dict[str, list[Any]]:
@@ -42,4 +49,5 @@ class CheckResult(Result):
             "passed": self.passed,
             "reasons": ["; ".join(map(str, row)) for row in self.findings],
             "findings": self.details.get("findings", []),
+            "risk": self.risks,
         }

@@ -2,20 +2,24 @@
 
 import difflib
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 from ..basics.options import option
 from ..files.table import PathLike
+from ..models.catalog import resolve
 from ..scoring.scorer import Scorer
 from ..text.inputs import check_rows
-from .checker import DEFAULT_MODEL, load_checker
+from .checker import DEFAULT_MODEL, Checker, Judged, load_checker, require_libraries
+from .policy import Policy
+from .sentences import reasoning_end
 
-# What is left of the score after the worst finding. Lesser faults keep a slope to learn from.
-_FACTORS = {"dropped": 0.6, "added": 0.6, "changed": 0.4}
+# What a sure finding leaves of the score. Lesser faults keep a slope to learn from.
+_FACTORS = {"dropped": 0.5, "added": 0.5, "changed": 0.3, "certainty": 0.3}
 _OTHERWISE = 0.05
 # The penalty starts at this likeness, so that changing one word does not escape it.
 _COPY_FROM = 0.75
+_MOST_WORDS_IN_ORDER = 400
 
 
 def reward(
@@ -25,8 +29,10 @@ def reward(
     allow: Iterable[str] = (),
     copy_penalty: float = 0.0,
     nli_model: PathLike | Scorer | None = None,
+    protect: Iterable[str] = (),
+    deny: Iterable[str] = (),
     **options: Any,
-) -> Callable[..., list[float]]:
+) -> "Reward":
     """Returns a function that gives each completion 0 to 1 for keeping its source's meaning.
 
     A copy keeps the meaning perfectly, so a policy will learn to copy unless another reward or
@@ -34,42 +40,82 @@ def reward(
     """
     if not 0 <= copy_penalty <= 1:
         raise ValueError(f"{option('copy_penalty', copy_penalty)} must be from 0 to 1.")
-    quiet = {} if isinstance(model, Scorer) else {"progress": False}
-    checker = load_checker(model, allow, nli_model, **quiet | options)
+    require_libraries()
+    if not isinstance(model, Scorer):
+        resolve(model)  # a mistyped name should not wait for the first step
+        options = {"progress": False} | options
+    policy = Policy.of(allow, deny, protect, max_risk=0)  # every doubt counts, by its size
+    return Reward(source_column, copy_penalty, (model, nli_model, policy), options)
 
-    def meaning_kept(prompts: Any = None, completions: Any = None, **columns: Any) -> list[float]:
+
+class Reward:
+    """The models load at the first call, when a trainer's process has its own GPU."""
+
+    def __init__(
+        self, column: str, copy_penalty: float, judges: tuple[Any, ...], options: dict[str, Any]
+    ) -> None:
+        self.__name__ = "meaning_kept"
+        self._column, self._copy_penalty = column, copy_penalty
+        self._judges, self._options = judges, options
+        self._checker: Checker | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_checker": None}
+
+    def __call__(
+        self, prompts: Any = None, completions: Any = None, **columns: Any
+    ) -> list[float | None]:
         columns |= {} if prompts is None else {"prompt": prompts, "prompts": prompts}
-        if source_column not in columns:
+        if self._column not in columns:
             raise ValueError(
-                f"The reward got no column {source_column!r}, only {', '.join(columns) or 'none'}. "
+                f"The reward got no column {self._column!r}, only {', '.join(columns) or 'none'}. "
                 f"Name the data set's column of sources with {option('source_column')}."
             )
-        sources = [_text(source, "user") for source in columns[source_column]]
-        rewrites = [_text(completion, "assistant") for completion in completions]
-        rows = check_rows(sources, rewrites, (source_column, "completions"))
-        result, rewards = checker.score_rows(rows), []
-        for row, score, findings in zip(rows, result.scores, result.findings, strict=True):
-            factors = [_FACTORS.get(f.kind, _OTHERWISE) for f in findings if not f.allowed]
-            copied = max(_copied(source, row.prediction) for source in row.references)
-            rewards.append(score / 100 * min(factors, default=1) * (1 - copy_penalty * copied))
+        sources = [_text(source, "user") for source in columns[self._column]]
+        rewrites = [_answer(_text(completion, "assistant")) for completion in completions]
+        given = ["" if source is None else source for source in sources]
+        rows = check_rows(given, rewrites, (self._column, "completions"))
+        self._checker = self._checker or load_checker(*self._judges, **self._options)
+        pairs = [(text, row.prediction) for row in rows for text in row.references]
+        judged = iter(self._checker.judge(pairs, aligned_scores=False))
+        rewards: list[float | None] = []
+        for source, (references, rewrite) in zip(sources, rows, strict=True):
+            earned = max([_earned(next(judged)) for _ in references])
+            copied = self._copy_penalty and max(_copied(text, rewrite) for text in references)
+            rewards.append(None if source is None else earned * (1 - self._copy_penalty * copied))
         return rewards
 
-    return meaning_kept
+
+def _earned(judged: Judged) -> float:
+    faults = (finding for finding in judged.findings if not finding.allowed)
+    factors = (1 - fault.risk * (1 - _FACTORS.get(fault.kind, _OTHERWISE)) for fault in faults)
+    # Framing is never free, so there is nothing to gain by dressing content up as it.
+    case = judged.case
+    framing = sum(len(s.text) for s in case.sentences[1] if s.role != "content" and not s.copy)
+    share = (framing + len(case.reasoning.text)) / max(1, len(case.pair[1]))
+    return judged.score / 100 * min(factors, default=1) * (1 - share / 2)
 
 
 def _text(value: Any, role: str) -> Any:
-    """Of a chat, the last turn in that role, without its reasoning."""
+    """Of a chat, the last turn in that role."""
     if isinstance(value, list) and all(isinstance(turn, dict) for turn in value):
         turns = [turn.get("content") or "" for turn in value if turn.get("role", role) == role]
         value = turns[-1] if turns else ""
         if isinstance(value, list):
             value = "".join(part.get("text") or "" for part in value)
-    if isinstance(value, str) and role == "assistant":
-        return re.sub(r"(?s)^\s*<think>.*?(?:</think>|\Z)", "", value).strip()
     return value
+
+
+def _answer(completion: Any) -> Any:
+    if not isinstance(completion, str):
+        return completion
+    return re.sub("</?answer>", " ", completion[reasoning_end(completion) :]).strip()
 
 
 def _copied(source: str, rewrite: str) -> float:
     words = [re.findall(r"\w+", text.casefold()) for text in (source, rewrite)]
-    likeness = difflib.SequenceMatcher(None, words[0], words[1], autojunk=False).ratio()
+    matcher = difflib.SequenceMatcher(None, words[0], words[1], autojunk=False)
+    # Following the order of many near-equal sentences takes cubic time.
+    is_long = max(map(len, words)) > _MOST_WORDS_IN_ORDER
+    likeness = matcher.quick_ratio() if is_long else matcher.ratio()
     return max(0.0, (likeness - _COPY_FROM) / (1 - _COPY_FROM))

@@ -1,20 +1,27 @@
 """meaningbert check"""
 
 import argparse
+import functools
 import itertools
 import json
 import math
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..explanation.findings import KINDS
 from .options import FAILED, add_command, add_model_flags, model_options, show_notes
 from .pairs import add_pair_flags, open_named_pairs
+from .scoring import add_ray_flags, backend_for
 
 if TYPE_CHECKING:
+    from ..checking.documents import Documents
+    from ..checking.reports import CheckedRow
+    from ..checking.result import CheckResult
     from ..files.pairs import Pairs
+
+Results = Callable[[], Iterable["CheckResult"]]
 
 _FAILURES_SHOWN_WITH_OUTPUT = 20
 
@@ -23,80 +30,176 @@ def register(commands: Any) -> None:
     parser = add_command(commands, "check", run, "Say whether each rewrite is safe, and why not.")
     add_pair_flags(parser)
     add = parser.add_argument
+    text = "with this, the two paths are documents (Word, PDF, Markdown, HTML, text) or folders"
+    add("rewrite", nargs="?", help=text)
     add("--text", nargs=2, metavar=("SOURCE", "REWRITE"), help="check one pair")
-    add("--allow", nargs="+", default=[], metavar="KIND", help=f"any of: {', '.join(KINDS)}")
+    add_policy_flags(parser)
+    add("--accepted", type=Path, metavar="FILE.json", help="findings that do not fail a row")
+    add("--accept-all", action="store_true", help="write the present findings to --accepted")
     text = "exit 0 with up to this many failing rows, such as 3 or 5%%"
     add("--max-failures", type=_limit, default="0", metavar="N", help=text)
     add("--json", action="store_true", help="print every row's findings with their offsets")
     add("--output", type=Path, metavar="FILE", help="write rows with findings; resumes if stopped")
     add("--junit", type=Path, metavar="FILE.xml", help="also write a test report for CI")
     add("--report", type=Path, metavar="FILE.html", help="also write one self-contained page")
-    add("--nli-model", help="the model that finds direction and contradiction")
+    add_ray_flags(parser)
     add_model_flags(parser, without=("metric", "labels", "long_text"), default="open-large")
 
 
+def add_policy_flags(parser: Any) -> None:
+    add = parser.add_argument
+    text = "kinds that are listed and do not fail a row, such as added or dropped"
+    add("--allow", nargs="+", default=[], metavar="KIND", help=text)
+    add("--deny", nargs="+", default=[], metavar="KIND", help="framing, which otherwise passes")
+    add("--protect", nargs="+", default=[], metavar="TERM", help="terms that must stay as they are")
+    add("--max-risk", type=float, metavar="R", help="from 0 to 1; lower is stricter")
+    add("--nli-model", help="the model that finds the words, the direction and contradiction")
+
+
 def run(args: argparse.Namespace) -> int:
+    from ..checking.accepted import read_accepted, with_accepted, write_accepted
+    from ..checking.policy import Policy
+
+    _take_back_paths(args)
+    policy = Policy.of(args.allow, args.deny, args.protect, args.max_risk)
+    if args.accept_all and not args.accepted:
+        raise ValueError("--accept-all writes to a file. Name it with --accepted FILE.json.")
+    is_new = args.accept_all and not args.accepted.exists()
+    entries = read_accepted(args.accepted) if args.accepted and not is_new else set()
+    pairs, documents = _open(args)
+    from ..checking.checker import load_checker
+    from ..checking.result import CheckResult
+    from ..corpus.run import scored, write_scored
+
+    options = {"nli_model": args.nli_model, "policy": policy, **model_options(args)}
+    backend = backend_for(
+        args, functools.partial(load_checker, progress=False, **options), CheckResult
+    )
+    with scored(pairs, backend, args.output) as saved:
+        whole = documents and documents.completed(
+            CheckResult.joined(saved(), backend.signature), policy
+        )
+        found: Any = (lambda: [whole]) if documents else saved
+        names = documents.names if documents else []
+        if args.accept_all:
+            rows = (row for result in found() for row in result.findings)
+            named = zip(itertools.chain(names, itertools.repeat("")), rows, strict=False)
+            write_accepted(
+                args.accepted, ((n, f) for n, row in named for f in row if not f.allowed)
+            )
+            entries = read_accepted(args.accepted)
+            show_notes([f"Wrote {len(entries):,} accepted findings to {args.accepted}."])
+
+        def results() -> Iterator[CheckResult]:
+            return (with_accepted(result, entries, names) for result in found())
+
+        # The verdict comes first, so that a file that cannot be written does not take it along.
+        _print(args, pairs, documents, results, backend.signature)
+        passed = [passed for result in results() for passed in result.passed]
+        _write_reports(args, pairs, documents, results, backend.signature)
+        if args.output:
+            write_scored(pairs, results, args.output)
+            show_notes([f"Wrote {args.output}."])
+    return FAILED if passed.count(False) > args.max_failures(len(passed)) else 0
+
+
+def _take_back_paths(args: argparse.Namespace) -> None:
+    """A flag that takes a list also takes the paths that follow it."""
+    from ..checking.rules import KINDS
+
+    if args.text or args.references or args.rewrite:
+        return
+    paths = [args.file] * bool(args.file)
+    for values in (args.allow, args.deny, *[args.protect] * (not args.file)):
+        taken: list[str] = []
+        while len(values) > 1 and len(paths + taken) < 2 and values[-1] not in KINDS:
+            if values[-1] != "-" and not os.path.exists(values[-1]):
+                break
+            taken.insert(0, values.pop())
+        paths += taken
+    args.file, args.rewrite = (*paths, None, None)[:2]
+
+
+def _open(args: argparse.Namespace) -> tuple["Pairs", "Documents | None"]:
+    from ..checking.documents import Documents
     from ..files.writing import check_output
 
-    pairs = _typed_pair(args) if args.text else open_named_pairs(args)
+    if args.rewrite and (args.references or args.predictions or args.text):
+        raise ValueError("Two paths are two documents. Leave out --text and the other files.")
+    documents = (
+        Documents(Path(args.file), Path(args.rewrite), args.encoding) if args.rewrite else None
+    )
+    pairs = (
+        documents.pairs if documents else _typed_pair(args) if args.text else open_named_pairs(args)
+    )
+    inputs = documents.paths if documents else [table.source.path for table in pairs.tables]
     for path, *suffixes in (
         (args.output,),
         (args.junit, [".xml"]),
         (args.report, [".html", ".htm"]),
+        (args.accept_all and args.accepted, [".json"]),
     ):
         if path:
-            check_output(path, pairs.tables, *suffixes)
+            check_output(path, inputs, *suffixes)
     show_notes(pairs.notes)
-    if next(pairs.read(), None) is None:
+    # With nowhere to save work, a broken row should stop the run before any is done.
+    if not list(itertools.islice(pairs.read(), 1 if args.output else None)):
         raise ValueError("There is no row to check. Pass a file with some pairs.")
-    items = [] if args.output else list(pairs.read())
-    from ..checking.checker import load_checker
-    from ..corpus.journal import Journal
-    from ..corpus.run import ThisProcess, score_to_file, with_progress
-
-    options = model_options(args)
-    checker = load_checker(allow=args.allow, nli_model=args.nli_model, progress=False, **options)
-    backend = ThisProcess(checker)
-    if args.output:
-        with score_to_file(pairs, backend, args.output, lambda score: True):
-            return _present(
-                args,
-                pairs,
-                lambda: Journal(args.output).results(checker.result_type),
-                checker.signature,
-            )
-    results = [result for _, result in with_progress(backend, (i.row for i in items), len(items))]
-    return _present(args, pairs, lambda: results, checker.signature)
+    return pairs, documents
 
 
-def _present(
-    args: argparse.Namespace, pairs: "Pairs", results: Callable[[], Iterable[Any]], signature: str
-) -> int:
+def _rows(
+    pairs: "Pairs", documents: "Documents | None", results: Results
+) -> Iterator["CheckedRow"]:
+    from ..checking.reports import checked_rows
+
+    rows = checked_rows(pairs.read(), results(), pairs.tables[-1].unit if pairs.tables else "pair")
+    return documents.named(rows) if documents else rows
+
+
+def _print(
+    args: argparse.Namespace,
+    pairs: "Pairs",
+    documents: "Documents | None",
+    results: Results,
+    signature: str,
+) -> None:
     from ..checking import reports
     from ..checking.result import CheckResult
-    from ..files.atomic import replacing
 
-    def rows() -> Iterator[reports.CheckedRow]:
-        unit = pairs.tables[-1].unit if pairs.tables else "pair"
-        return reports.checked_rows(pairs.read(), results(), unit)
-
-    for path, content in ((args.junit, reports.as_junit), (args.report, reports.as_page)):
-        if path:
-            with replacing(path) as draft:
-                draft.write_bytes(content(list(rows()), signature))
-    show_notes(f"Wrote {path}." for path in (args.output, args.junit, args.report) if path)
     if args.json:
         ids = {"ids": [item.id for item in pairs.read()]} if args.id_column else {}
-        print(json.dumps(CheckResult.joined(results(), signature).to_dict() | ids))
-    else:
-        failing = (row for row in rows() if not row.passed)
-        allowed = (row for row in rows() if row.passed and row.findings)
-        most = _FAILURES_SHOWN_WITH_OUTPUT if args.output else None
-        for row in itertools.islice(itertools.chain(failing, allowed), most):
-            print(reports.as_text(row))
-        print(f"{reports.summary(rows())}\nSignature: {signature}")
-    passed = [passed for result in results() for passed in result.passed]
-    return FAILED if passed.count(False) > args.max_failures(len(passed)) else 0
+        files = {"files": [item.values for item in pairs.read()]} if documents else {}
+        print(json.dumps(CheckResult.joined(results(), signature).to_dict() | ids | files))
+        return
+    rows = functools.partial(_rows, pairs, documents, results)
+    failing = (row for row in rows() if not row.passed)
+    allowed = (row for row in rows() if row.passed and row.findings)
+    most = _FAILURES_SHOWN_WITH_OUTPUT if args.output else None
+    for row in itertools.islice(itertools.chain(failing, allowed), most):
+        print(reports.as_text(row))
+    print(f"{reports.summary(rows(), 'document' if documents else 'row')}\nSignature: {signature}")
+
+
+def _write_reports(
+    args: argparse.Namespace,
+    pairs: "Pairs",
+    documents: "Documents | None",
+    results: Results,
+    signature: str,
+) -> None:
+    from ..checking.reports import as_junit, as_page
+    from ..checking.review import review_page
+    from ..files.atomic import replacing
+
+    for path, content in (
+        (args.junit, as_junit),
+        (args.report, review_page if documents else as_page),
+    ):
+        if path:
+            with replacing(path) as draft:
+                draft.write_bytes(content(list(_rows(pairs, documents, results)), signature))
+            show_notes([f"Wrote {path}."])
 
 
 def _limit(text: str) -> Callable[[int], int]:

@@ -48,10 +48,11 @@ def run(args: argparse.Namespace) -> int:
     reading = Reading.among(vars(args))
     references = [open_side(path, "reference", reading) for path in args.references]
     predictions = [open_side(path, "prediction", reading) for path in args.predictions]
+    inputs = [table.source.path for table in references + predictions]
     if args.report:
-        check_output(args.report, references + predictions, (".html", ".htm"))
+        check_output(args.report, inputs, (".html", ".htm"))
     if args.output:
-        check_output(args.output, references + predictions)
+        check_output(args.output, inputs)
     sources, systems, notes = read_systems(references, predictions, args.names)
     show_notes(notes)
     options = {name: getattr(args, name) for name in ("resamples", "seed", "rank", "resample_by")}

@@ -3,7 +3,6 @@
 import argparse
 import json
 import os
-import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,10 @@ from .options import add_command, add_encoding_flag, add_model_flags, model_opti
 
 def register(commands: Any) -> None:
     parser = add_command(commands, "explain", run, "Show what a rewrite kept and changed.")
-    parser.add_argument("source", help="a text file, or with --text the text itself")
+    parser.add_argument(
+        "source",
+        help="a document (Word, PDF, Markdown, HTML, text), or with --text the text itself",
+    )
     parser.add_argument("rewrite", help="likewise")
     parser.add_argument("--text", action="store_true", help="take the two arguments as text")
     parser.add_argument("--nli-model", help="the model that finds direction and contradiction")
@@ -25,7 +27,7 @@ def register(commands: Any) -> None:
 def run(args: argparse.Namespace) -> None:
     texts = (a if args.text else _read(a, args.encoding) for a in (args.source, args.rewrite))
     source, rewrite = texts
-    from ..explanation.verdicts import explain
+    from ..checking.calls import explain
 
     result = explain(source, rewrite, nli_model=args.nli_model, **model_options(args))
     colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
@@ -33,10 +35,9 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _read(path: str, encoding: str | None) -> str:
-    from ..files.text import TextFile
+    from ..files.documents.reading import read_document
 
     if not os.path.isfile(path):
         raise ValueError(f"{path[:80]} is not a file. Check the path, or add --text to pass text.")
-    show_notes((text := TextFile(Path(path), path, encoding)).notes)
-    # Line endings become \n, as when Python opens the file, so that offsets agree with it.
-    return re.sub(r"\r\n?", "\n", "".join(text))
+    show_notes((document := read_document(Path(path), encoding)).notes)
+    return document.text

@@ -1,6 +1,7 @@
 """meaningbert score"""
 
 import argparse
+import functools
 import itertools
 import json
 import math
@@ -12,19 +13,16 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..basics.options import check_count
 from ..reports.tables import one_line, text_table
-from ..scoring.registry import DEFAULT_METRIC, resolve_scorer
-from ..text.language import language_notices
+from ..scoring.registry import DEFAULT_METRIC, resolve_scorer, scorer_type
 from .options import FAILED, add_command, add_model_flags, model_options, show_notes
 from .pairs import add_pair_flags, open_named_pairs
+from .scoring import add_ray_flags, backend_for
 
 if TYPE_CHECKING:
     from ..corpus.run import Backend
     from ..files.pairs import FileRow, Pairs
     from ..scoring.result import Result
-
-_ROWS_FOR_ADVICE = 5000
 
 
 def register(commands: Any) -> None:
@@ -37,8 +35,7 @@ def register(commands: Any) -> None:
     add("--by", metavar="COLUMN", help="add the mean for each value of this column")
     add("--fail-under", type=float, metavar="N", help="exit 3 if the mean is below this")
     add("--json", action="store_true", help="print the metric's result")
-    add("--ray", metavar="ADDRESS", help="score on a Ray cluster: its address, or local")
-    add("--workers", type=int, help="Ray workers; default: one for each GPU, or for 4 CPUs")
+    add_ray_flags(parser)
     add_model_flags(parser)
 
 
@@ -53,20 +50,18 @@ def run(args: argparse.Namespace) -> int:
         raise ValueError("--min-score is above --max-score, so no row would be kept. Swap them.")
     pairs = open_named_pairs(args)
     if args.output:
-        check_output(args.output, pairs.tables)
+        check_output(args.output, (table.source.path for table in pairs.tables))
     show_notes(pairs.notes)
     labels = args.by and labels_by_row(pairs.tables, args.by, "by")
     # With nowhere to save work, a broken row should stop the run before any is done.
-    items = [] if args.output else list(pairs.read())
-    from ..corpus.run import score_to_file, with_progress
+    items = pairs.read() if args.output else list(pairs.read())
+    from ..corpus.run import scored, write_scored
 
     backend = _backend(args)
-    if args.output:
-        with score_to_file(pairs, backend, args.output, keeps) as saved:
-            mean = _present(args, pairs, backend, saved, keeps, pairs.read(), labels)
-    else:
-        scored = with_progress(backend, (item.row for item in items), len(items))
-        mean = _present(args, pairs, backend, [r for _, r in scored], keeps, items, labels)
+    with scored(pairs, backend, args.output) as results:
+        if args.output:
+            write_scored(pairs, results, args.output, keeps)
+        mean = _present(args, pairs, backend, results(), keeps, items, labels)
     if args.fail_under is not None and not mean >= args.fail_under:
         show_notes([f"The mean, {mean:.4f}, is not at least {args.fail_under:g}."])
         return FAILED
@@ -75,18 +70,12 @@ def run(args: argparse.Namespace) -> int:
 
 def _backend(args: argparse.Namespace) -> "Backend":
     from ..corpus.journal import Journal
-    from ..corpus.run import ThisProcess
 
     options = {"metric": DEFAULT_METRIC, **model_options(args)}
     if args.output and Journal(args.output).began_on_first_aligner():
         options.setdefault("aligner", 1)  # so that the file is scored in one way
-    if args.ray:
-        from ..corpus.cluster import RayCluster
-
-        return RayCluster(args.ray, check_count("workers", args.workers), options)
-    if args.workers is not None:
-        raise ValueError("--workers counts Ray workers. Add --ray local, or leave it out.")
-    return ThisProcess(resolve_scorer(progress=False, **options))
+    load = functools.partial(resolve_scorer, progress=False, **options)
+    return backend_for(args, load, scorer_type(options["metric"]).result_type)
 
 
 def _present(
@@ -99,29 +88,34 @@ def _present(
     labels: dict[str | int, str] | None,
 ) -> float:
     """Returns the mean."""
-    from ..scoring.result import paragraph_advice
+    from ..scoring.notices import ROWS_SAMPLED, notices_of, paragraph_advice
 
     kind, groups = backend.result_type, defaultdict(list)
     keys = (item.id or number for number, item in enumerate(pairs.read(), 1))
     if args.json or not args.output:
         whole = kind.joined(results, backend.signature)
         results = [whole]
-    rows = kept = blank = cut = 0
+    rows = kept = 0
+    flagged = kind([], [], [], backend.signature)
     total = 0.0
     for result in results:
+        flagged.blank.extend(rows + row for row in result.blank)
+        flagged.truncated.extend(rows + row for row in result.truncated)
         rows, kept = rows + len(result.scores), kept + sum(map(keeps, result.scores))
-        blank, cut = blank + len(result.blank), cut + len(result.truncated)
         total += math.fsum(result.scores)
         if labels:
             for score, key in zip(result.scores, keys, strict=False):
                 groups[labels[key]].append(score)
     means = {g: {"rows": len(s), "mean": statistics.fmean(s)} for g, s in sorted(groups.items())}
     mean, style = total / rows if rows else math.nan, f".{max(2, kind.digits)}f"
-    sample = [item.row for item in itertools.islice(pairs.read(), _ROWS_FOR_ADVICE)]
-    show_notes(paragraph_advice(backend.signature, [row.references[0] for row in sample]))
-    texts = ((*row.references, row.prediction) for row in sample)
-    foreign = language_notices(texts) if kind.metric == DEFAULT_METRIC else []
-    for notice in kind.describe(rows, blank, cut) + foreign:
+    sample = list(itertools.islice(pairs.read(), ROWS_SAMPLED))
+    texts = [item.row for item in sample]
+    show_notes(paragraph_advice(backend.signature, texts))
+
+    def name(row: int) -> str:
+        return sample[row].name(pairs.tables[-1].unit) if row < len(sample) else f"pair {row + 1}"
+
+    for notice in notices_of(flagged, texts, name, rows):
         warnings.warn(notice, stacklevel=1)
     filtered = math.isfinite(args.min_score) or math.isfinite(args.max_score)
     if args.json:

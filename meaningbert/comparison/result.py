@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..explanation.result import Explanation
-from ..explanation.verdicts import explain_pairs, load_judges
+from ..checking.checker import load_checker
+from ..checking.explanation import Explanation
 from ..files.atomic import replacing
 from ..files.table import Output, PathLike
 from ..files.writing import check_output, write_table
@@ -162,12 +162,13 @@ class Comparison:
         if not isinstance(self.scorer, MeaningBERTScorer):
             return {}
         try:
-            judges = load_judges(self.scorer, nli)
+            checker = load_checker(self.scorer, nli, skip_copies=False)
         except (ImportError, OSError) as error:
             warnings.warn(f"The report shows its worst rows unexplained. {error}", stacklevel=3)
             return {}
         pairs = [row.pair for name in self.scores for row in self.worst_rows(name)]
-        return dict(zip(pairs, explain_pairs(pairs, *judges), strict=True))
+        signature = str(checker.describe_judges())
+        return {own.case.pair: Explanation.of(own, signature) for own in checker.judge(pairs)}
 
 
 def _table(title: str, standings: Standings, digits: int) -> tuple[list[str], list[list[str]]]:

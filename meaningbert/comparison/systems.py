@@ -10,8 +10,8 @@ import numpy as np
 from ..basics.options import check_choice, check_count, check_flag, option
 from ..files.labelled import source_key
 from ..files.table import PathLike
+from ..scoring.notices import notices_of, paragraph_advice
 from ..scoring.registry import resolve_scorer
-from ..scoring.result import paragraph_advice
 from ..scoring.scorer import Scorer
 from ..text.inputs import Row, as_list, check_rows
 from .result import Comparison
@@ -52,8 +52,11 @@ def compare(
     scores = np.reshape(result.scores, (len(rows), len(ids)))
     numbers = np.arange(scores.size).reshape(scores.shape)
     blank, cut = np.isin(numbers, result.blank), np.isin(numbers, result.truncated)
-    for name, *counts in zip(rows, blank.sum(1), cut.sum(1), strict=True):
-        notices += [f"{name}: {notice}" for notice in result.describe(len(ids), *counts)]
+    for place, name in enumerate(rows):
+        own_cut, own_blank = (np.flatnonzero(own[place]).tolist() for own in (cut, blank))
+        own_result = type(result)(scores[place].tolist(), own_cut, own_blank, result.signature)
+        own_notices = notices_of(own_result, rows[name], lambda row: f"row {ids[row]}")
+        notices += [f"{name}: {notice}" for notice in own_notices]
     method, groups = Method(resamples, seed, check_flag("rank", rank), max(2, result.digits)), {}
     for label in sorted(set(labels or ())):
         chosen = [n for n, own in enumerate(labels or ()) if own == label]
@@ -64,7 +67,7 @@ def compare(
         groups[label] = method.standings(own_rows, scores[:, chosen], cut[:, chosen], own_units)
     for notice in notices:
         warnings.warn(notice, stacklevel=2)
-    for advice in paragraph_advice(result.signature, [texts[0] for texts in sources]):
+    for advice in paragraph_advice(result.signature, next(iter(rows.values()))):
         logging.getLogger(__name__).info(advice)
         notices.append(advice)
     overall = method.standings(rows, scores, cut, units)

@@ -6,7 +6,7 @@ import json
 import logging
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -14,7 +14,8 @@ import pyarrow
 
 from ..basics.extras import require
 from ..basics.options import SPELLING, Spelling, spelled
-from ..scoring.registry import scorer_type
+from ..scoring.result import Result
+from ..scoring.scorer import Scorer
 from ..text.inputs import Row
 from .run import Scored, take
 from .step import ScoreBatch
@@ -26,24 +27,35 @@ _SECONDS_TO_START = 600
 
 
 class _ScoreChunk(ScoreBatch):
+    def __init__(self, load: Callable[[], Scorer]) -> None:
+        self._columns, self._scorer = ("reference", "prediction"), load()
+
     def __call__(self, batch: Any) -> Any:
         result = json.dumps(dataclasses.asdict(self._score(batch)))
         return pyarrow.table({"chunk": batch["chunk"][:1], "result": [result]})
 
 
 class RayCluster:
-    def __init__(self, address: str, workers: int | None, options: dict[str, Any]) -> None:
+    def __init__(
+        self,
+        address: str,
+        workers: int | None,
+        load: Callable[[], Scorer],
+        result_type: type[Result],
+        use_gpus: bool = True,
+    ) -> None:
+        """Each worker calls `load` once."""
         self._ray = ray = connect(address, workers)
         nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
-        self._workers, self._resources = plan(nodes, workers, options.get("device") != "cpu")
+        self._workers, self._resources = plan(nodes, workers, use_gpus)
         # Workers that do not fit yet join when an autoscaler has made room.
         room = int(sum(node.get("CPU", 0) for node in nodes))
         self._pool = {"min_size": max(1, min(room, self._workers)), "max_size": self._workers}
-        self._options, gpus = options, self._resources["num_gpus"]
+        self._load, gpus = load, self._resources["num_gpus"]
         self._chunk_rows = 2048 if gpus else 128
-        self.result_type = scorer_type(options["metric"]).result_type
+        self.result_type = result_type
         # Asked of a worker, so that the driver needs no model and a bad one fails early.
-        probe = ray.remote(**self._resources)(_signature_of).remote(self._options, SPELLING.get())
+        probe = ray.remote(**self._resources)(_signature_of).remote(load, SPELLING.get())
         try:
             self.signature: str = ray.get(probe, timeout=_SECONDS_TO_START)
         except ray.exceptions.GetTimeoutError:
@@ -88,7 +100,7 @@ class RayCluster:
         ]
         scored = self._ray.data.from_arrow(tables).map_batches(
             _ScoreChunk,
-            fn_constructor_kwargs=self._options,
+            fn_constructor_args=(self._load,),
             batch_size=None,
             batch_format="pyarrow",
             compute=self._ray.data.ActorPoolStrategy(**self._pool),
@@ -116,9 +128,9 @@ def plan(
     return workers, {"num_cpus": next(fitting, 1), "num_gpus": gpu_share}
 
 
-def _signature_of(options: dict[str, Any], spelling: Spelling) -> str:
+def _signature_of(load: Callable[[], Scorer], spelling: Spelling) -> str:
     with spelled(spelling):
-        return ScoreBatch(**options).signature
+        return load().signature
 
 
 def connect(address: str, workers: int | None) -> Any:

@@ -8,6 +8,7 @@ chunk, with the hash of its texts.
 import contextlib
 import hashlib
 import json
+import logging
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -39,6 +40,16 @@ class Journal:
                 saved |= entry
         if saved.get("format", FORMAT) > FORMAT:
             raise ValueError(f"{self.path} was written by a later MeaningBERT. Upgrade to resume.")
+        judges = [
+            Signature.parse(text).fields.get("judge")
+            for text in (saved.get("signature", ""), signature)
+        ]
+        if done and all(judges) and judges[0] != judges[1]:
+            logging.getLogger(__name__).warning(
+                f"{self.path} has {done:,} rows that judge {judges[0]} checked, and this is judge "
+                f"{judges[1]}. They are checked again, so that one judge gives all the verdicts."
+            )
+            done = 0
         if not done:
             self.path.write_bytes(b"")
             self._append({"format": FORMAT, "signature": signature, "inputs": inputs})

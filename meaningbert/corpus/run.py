@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import time
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, Protocol
@@ -10,12 +11,13 @@ from typing import Any, Protocol
 from ..files.atomic import exclusive
 from ..files.formats import BY_SUFFIX
 from ..files.pairs import Pairs, unused_name
-from ..files.table import Output
+from ..files.table import Output, as_text
 from ..files.text import BadRowError
 from ..files.writing import write_table
 from ..models.batching import progress_bar
 from ..models.folders import hash_files
 from ..scoring.result import Result
+from ..scoring.scorer import Scorer
 from ..text.inputs import Row
 from .journal import Journal
 
@@ -34,18 +36,8 @@ class Backend(Protocol):
         """Score about `count` rows, and yield them in order, a chunk at a time."""
 
 
-class RowScorer(Protocol):
-    @property
-    def signature(self) -> str: ...
-
-    @property
-    def result_type(self) -> type[Result]: ...
-
-    def score_rows(self, rows: list[Row]) -> Result: ...
-
-
 class ThisProcess:
-    def __init__(self, scorer: RowScorer) -> None:
+    def __init__(self, scorer: Scorer) -> None:
         self._scorer = scorer
         self.signature, self.result_type = scorer.signature, scorer.result_type
 
@@ -77,10 +69,19 @@ def with_progress(backend: Backend, rows: Iterator[Row], total: int, done: int =
 
 
 @contextlib.contextmanager
-def score_to_file(
-    pairs: Pairs, backend: Backend, output: Path, keeps: Callable[[float], bool]
-) -> Iterator[Iterator[Result]]:
-    """Write `output`, resuming any earlier attempt, and yield the results chunk by chunk."""
+def scored(
+    pairs: Pairs, backend: Backend, output: Path | None
+) -> Iterator[Callable[[], Iterable[Result]]]:
+    """Yields a function that gives the results, chunk by chunk.
+
+    With an `output`, an earlier attempt is resumed, and the work stays saved beside that file
+    until the block has ended well.
+    """
+    if output is None:
+        items = [item.row for item in pairs.read()]
+        results = [result for _, result in with_progress(backend, iter(items), len(items))]
+        yield lambda: results
+        return
     total, broken = _count(pairs, output)
     rows = (item.row for _, item in zip(range(total), pairs.read(), strict=False))
     journal = Journal(output)
@@ -96,8 +97,7 @@ def score_to_file(
                 f"{broken} The scores of the {total:,} rows before it are kept in {journal.path}, "
                 "and the same command will resume from there."
             )
-        write_scored(pairs, lambda: journal.results(backend.result_type), output, keeps)
-        yield journal.results(backend.result_type)
+        yield lambda: journal.results(backend.result_type)
         journal.path.unlink()
 
 
@@ -112,16 +112,30 @@ def write_scored(
         unused_name(name, pairs.columns) for name in (first.columns() if first is not None else ())
     ]
 
+    most = BY_SUFFIX[output.suffix.lower()].most_characters
+
+    def fitted(value: Any) -> Any:
+        if (
+            not most
+            or not isinstance(value, str | list)
+            or len(text := as_text(value)) <= most - 1000
+        ):
+            return value
+        advice = "Write .jsonl or .parquet to keep them all."
+        warnings.warn(
+            f"Findings that do not fit a cell of {output} are cut. {advice}", stacklevel=1
+        )
+        return text[: most - 1000] + "… (cut)"
+
     def rows() -> Iterator[dict[str, Any]]:
         values = (v for result in results() for v in zip(*result.columns().values(), strict=True))
         for item, scores in zip(pairs.read(), values, strict=True):
             if keeps(scores[0]):
-                yield item.values | dict(zip(added, scores, strict=True))
+                yield item.values | dict(zip(added, map(fitted, scores), strict=True))
 
     signature = "" if first is None else first.signature
-    write_table(
-        output, Output(pairs.columns + added, rows, signature, pairs.tables[-1].arrow_schema)
-    )
+    schema = pairs.tables[-1].arrow_schema if pairs.tables else None
+    write_table(output, Output(pairs.columns + added, rows, signature, schema))
 
 
 def _count(pairs: Pairs, output: Path) -> tuple[int, BadRowError | None]:

@@ -13,14 +13,15 @@ import gradio as gr
 from ..checking.checker import Checker
 from ..checking.reports import CheckedRow, checked_rows, summary
 from ..checking.result import CheckResult
-from ..corpus.run import RowScorer, write_scored
+from ..corpus.run import write_scored
 from ..files.ids import as_id
 from ..files.pairs import FileRow, pairs_in
 from ..files.table import Reading, Table, as_text
 from ..reports.html import render
 from ..reports.tables import one_line
-from ..scoring.result import Result, paragraph_advice
-from ..text.language import language_notices
+from ..scoring.notices import notices_of, paragraph_advice
+from ..scoring.result import Result
+from ..scoring.scorer import Scorer
 from .answers import EXPECTED_ERRORS, Answer, Inputs, for_download
 from .controls import (
     COLUMNS,
@@ -106,7 +107,7 @@ def _score(models: Models, given: Inputs) -> Iterator[str]:
         if given["check"] and len(items) > MOST_ROWS_CHECKED:
             raise ValueError(f"This demo lists findings for up to {MOST_ROWS_CHECKED} rows.")
         own = models.scorer(name, aligned := given["align"] or given["check"])
-        scorer: RowScorer = Checker(own, models.nli(name)) if given["check"] else own
+        scorer: Scorer = Checker(own, models.nli(name)) if given["check"] else own
         parts = []
         for done in range(0, len(items), _ROWS_A_STEP):
             yield render(
@@ -119,15 +120,11 @@ def _score(models: Models, given: Inputs) -> Iterator[str]:
         write_scored(pairs, lambda: [result], output := scratch / "scores.xlsx")
         content = for_download(output.read_bytes())
     rows = _rows(items, result, list(_names(table, items)))
-    places = (
-        f" ({', '.join(rows[n].name for n in found[:5])})"
-        for found in (result.blank, result.truncated)
-    )
+    texts = [item.row for item in items]
     warnings = [
         *table.source.doubts.values(),
-        *result.describe(len(rows), len(result.blank), len(result.truncated), *places),
-        *language_notices((row.source, row.rewrite) for row in rows),
-        *paragraph_advice(result.signature, [row.source for row in rows]),
+        *notices_of(result, texts, lambda row: rows[row].name),
+        *paragraph_advice(result.signature, texts),
     ]
     how = "sentence by sentence" if aligned else "whole"
     title = f"Mean of {len(rows):,} rows, by {name}, read {how}"

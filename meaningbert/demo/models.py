@@ -1,18 +1,18 @@
 """The checkpoints that a demo offers, each loaded once, when first asked for."""
 
 import logging
-import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ..explanation.verdicts import nli_for
+from ..checking.checker import nli_for
 from ..files.pairs import unused_name
 from ..models.catalog import CHECKPOINTS, resolve
 from ..models.hub import ModelUnavailableError, is_reachable
+from ..scoring.loaded import loaded
 from ..scoring.meaning import MeaningBERTScorer
 from ..scoring.nli import NLIScorer
-from ..scoring.registry import resolve_scorer
+from ..scoring.registry import scorer_type
 from ..scoring.scorer import Scorer
 
 # The others describe one checkpoint, and would make the rest score wrongly.
@@ -35,8 +35,7 @@ class Models:
                 label = unused_name(Path(model).resolve().name, [*CHECKPOINTS, *self._offered])
             self._offered[label] = model, options if model == first else self._shared
         self.names = list(self._offered)
-        self._loaded: dict[tuple[str, str], Scorer] = {}
-        self._locks: dict[tuple[str, str], threading.Lock] = {}
+        self._id, self._ready = object(), set[str]()
 
     def scorer(self, name: str, align: bool = False) -> MeaningBERTScorer:
         if name not in self.names:
@@ -45,23 +44,19 @@ class Models:
         if model in CHECKPOINTS and not CHECKPOINTS[model].published:
             raise ValueError(f"{name} is not published yet. {self.advice(name)}")
         try:
-            scorer = self._once(
-                ("meaningbert", name), lambda: resolve_scorer(model, progress=False, **options)
+            scorer = loaded(
+                MeaningBERTScorer, model, kept_for=(self._id, name), progress=False, **options
             )
         except ModelUnavailableError as error:
             logging.getLogger(__name__).warning(error)  # its advice is for the host
             raise ValueError(f"This host cannot fetch {name}. {self.advice(name)}") from None
-        assert isinstance(scorer, MeaningBERTScorer)
+        self._ready.add(name)
         return scorer.aligning() if align else scorer
 
-    def nli(self, name: str) -> Scorer:
+    def nli(self, name: str) -> NLIScorer:
         """The NLI model that `check` takes with this checkpoint. Checkpoints may share it."""
-        own = nli_for(self.scorer(name))
-        shared = {key: self._shared[key] for key in ("device", "dtype") if key in self._shared}
         try:
-            return self._once(
-                ("judge", str(own)), lambda: NLIScorer(progress=False, **own, **shared)
-            )
+            return nli_for(self.scorer(name), kept_for=(self._id, name, "judge"))
         except ModelUnavailableError as error:
             logging.getLogger(__name__).warning(error)
             raise ValueError("This host cannot fetch the model that the check needs.") from None
@@ -70,8 +65,8 @@ class Models:
         return f"{name} ({CHECKPOINTS[name].facts})" if name in CHECKPOINTS else name
 
     def waiting(self, name: str) -> str:
-        loaded = ("meaningbert", name) in self._loaded
-        return "Scoring…" if loaded else f"Loading {self.label(name)}. The first use takes a while…"
+        loading = f"Loading {self.label(name)}. The first use takes a while…"
+        return "Scoring…" if name in self._ready else loading
 
     def alternatives(self, name: str) -> list[str]:
         """The offered checkpoints that do not come from the same repository."""
@@ -94,10 +89,4 @@ class Models:
 
     def sibling(self, metric: str) -> Scorer:
         options = {"device": self._shared.get("device"), "progress": False}
-        return self._once((metric, ""), lambda: resolve_scorer(None, metric, **options))
-
-    def _once(self, key: tuple[str, str], load: Callable[[], Scorer]) -> Scorer:
-        with self._locks.setdefault(key, threading.Lock()):
-            if key not in self._loaded:
-                self._loaded[key] = load()
-            return self._loaded[key]
+        return loaded(scorer_type(metric), kept_for=(self._id, metric), **options)

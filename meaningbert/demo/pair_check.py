@@ -12,10 +12,10 @@ import gradio as gr
 
 from ..basics.options import spelled
 from ..checking.checker import Checker
+from ..checking.explanation import Explanation
 from ..checking.reports import CheckedRow
-from ..explanation.result import Explanation
+from ..scoring.notices import language_notices
 from ..text.inputs import Row, check_rows, is_blank
-from ..text.language import language_notices
 from ..text.sentences import split_sentences
 from .answers import EXPECTED_ERRORS
 from .controls import control
@@ -45,6 +45,7 @@ class Checked:
             "findings": [finding.to_dict() for finding in (self.row.findings if self.row else ())],
             "notices": self.notices,
             "signature": self.signature,
+            "risk": self.row and self.row.risk,
         }
 
 
@@ -53,17 +54,20 @@ def check_pair(models: Models, source: str, rewrite: str, name: str) -> Checked:
     if is_blank(source) or is_blank(rewrite):
         raise ValueError("Enter both a source and a rewrite, or click an example.")
     scorer, checked, explanation = models.scorer(name, align=True), None, None
-    notices, signature = language_notices([(source, rewrite)]), scorer.signature
+    notices, signature = language_notices([Row((source,), rewrite)]), scorer.signature
     try:
         checker = Checker(scorer, models.nli(name))
     except EXPECTED_ERRORS as error:
         notices.append(f"There is a score but no verdict. {error}")
     else:
-        ((explanation, findings),) = checker.explain([(source, rewrite)])
-        checked, signature = (
-            CheckedRow("", source, rewrite, not findings, findings),
-            checker.signature,
+        (judged,) = checker.judge([(source, rewrite)])
+        signature, findings = checker.signature, judged.findings
+        explanation, faults = (
+            Explanation.of(judged, signature),
+            [f for f in findings if not f.allowed],
         )
+        risk = max([judged.unlisted_risk, *(fault.risk for fault in faults)])
+        checked = CheckedRow("", source, rewrite, not faults, findings, risk)
     whole = explanation or scorer.align([(source, rewrite)])[0]
     score, cut = whole.score, whole.cut
     several = any(len(split_sentences(text)) > 1 for text in (source, rewrite))
@@ -92,12 +96,12 @@ def calls(address: str, source: str, rewrite: str, name: str) -> dict[str, str]:
 def add_endpoints(models: Models) -> None:
     def score(reference: str, prediction: str, checkpoint: str = models.names[0]) -> float:
         """How well the prediction keeps the meaning of the reference, from 0 to 100."""
-        with _errors_for_callers():
+        with errors_for_callers():
             return models.scorer(checkpoint).score_rows([_row(reference, prediction)]).scores[0]
 
     def check(reference: str, prediction: str, checkpoint: str = models.names[0]) -> dict[str, Any]:
         """The page's score, how the texts were read, the verdict, its findings and a signature."""
-        with _errors_for_callers():
+        with errors_for_callers():
             return check_pair(models, reference, prediction, checkpoint).to_dict()
 
     gr.api(score, api_name="score")
@@ -105,7 +109,7 @@ def add_endpoints(models: Models) -> None:
 
 
 @contextlib.contextmanager
-def _errors_for_callers() -> Iterator[None]:
+def errors_for_callers() -> Iterator[None]:
     try:
         with spelled(control):
             yield

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..files.columns import is_id, matching
 from ..files.compression import unpacked
+from ..files.documents.reading import Document, read_document
 from ..files.opening import open_table
 from ..files.pairs import open_side
 from ..files.sides import text_column
@@ -34,6 +35,13 @@ def open_upload(file: str | Path, reading: Reading, role: str | None = None) -> 
         if count > MOST_ROWS or any(len(str(v)) > MOST_CHARACTERS for v in values.values()):
             raise ValueError(f"{table.where(line)} is over the limit. {LIMITS}")
     return table
+
+
+def open_document(file: str | Path) -> Document:
+    _check_size(path := Path(file))
+    if len((document := read_document(path, name=path.name)).text) > MOST_CHARACTERS:
+        raise ValueError(f"{path.name} is too long. {LIMITS} Use the command line for more.")
+    return document
 
 
 def open_pasted(text: str, reading: Reading, scratch: Path) -> Table:

@@ -34,7 +34,10 @@ jinja2>=3.1
 py3langid>=0.4,<1
 tabulate[widechars]>=0.10
 openpyxl
-pint
+mammoth>=1.11
+markdown-it-py>=3
+markdownify>=1.2
+pypdfium2>=5
 sentencex
 text2num>=3.1,<4
 """

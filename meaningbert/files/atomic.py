@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import secrets
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,7 +13,7 @@ import filelock
 @contextlib.contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """Yield a path to write, which becomes `target` only if the block finishes."""
-    draft = target.with_name(f".{target.name}.writing")
+    draft = target.with_name(f".{target.name[:200]}.{secrets.token_hex(4)}.writing")
     try:
         yield draft
         with draft.open("rb+") as file:

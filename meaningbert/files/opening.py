@@ -11,10 +11,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from .compression import unpacked
+from .documents.kinds import is_binary_document
 from .formats import BY_SUFFIX, FORMATS
 from .lookalikes import doubt_lines
 from .table import PathLike, Reading, Record, Source, Table
 from .text import without_ending
+
+_FOR_DOCUMENTS = "To check one whole document against another, run: meaningbert check OLD NEW"
 
 
 def open_table(
@@ -23,6 +26,11 @@ def open_table(
     """`file` may be "-". With `plain`, a file with no table extension has one text a line."""
     name = name or ("standard input" if file == "-" else os.fspath(file))
     source = Source(_rereadable(file, name), name, reading or Reading())
+    if is_binary_document(source.path):
+        raise ValueError(f"{name} is a document, and this takes a table. {_FOR_DOCUMENTS}")
+    if source.suffix in (".md", ".markdown", ".html", ".htm"):
+        source.advice = _FOR_DOCUMENTS
+        source.notes += [f"{name}: read as one text a line. {_FOR_DOCUMENTS}"] * plain
     with unpacked(source.path, name) as stream:
         start = stream.read(8)
     known = [format for format in FORMATS if start.startswith(format.magic)]
@@ -45,7 +53,8 @@ def _rereadable(file: PathLike, name: str) -> Path:
     path = Path(file)
     if file != "-" and (not path.exists() or path.is_dir()):
         problem = "is a folder" if path.is_dir() else "does not exist"
-        raise ValueError(f"{name} {problem}. Pass the path of a file.")
+        advice = " For two folders of documents, run: meaningbert check OLD NEW" * path.is_dir()
+        raise ValueError(f"{name} {problem}. Pass the path of a file.{advice}")
     if file != "-" and path.is_file():
         return path
     with (

@@ -18,6 +18,9 @@ class FileRow(NamedTuple):
     line: int
     id: str | None = None
 
+    def name(self, unit: str) -> str:
+        return f"{unit} {self.line}" if self.id is None else f"id {self.id}"
+
 
 @dataclass
 class Pairs:

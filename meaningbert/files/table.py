@@ -122,6 +122,7 @@ class Format(ABC):
     suffixes: ClassVar[tuple[str, ...]]
     magic: ClassVar[tuple[bytes, ...]] = ()
     openings: ClassVar[tuple[str, ...]] = ()
+    most_characters: ClassVar[int | None] = None  # in a cell
 
     @abstractmethod
     def read(self, source: Source) -> Table: ...

@@ -1,6 +1,7 @@
 """The MeaningBERT scorer."""
 
 import os
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,10 @@ from ..models.heads import HEADS, apply_head, choose_head, default_max_length
 from ..models.prepared import read_config
 from ..models.runtime import Runtime
 from ..models.tokens import shorter_first
-from ..text.alignment import METHODS, Alignment, align_pairs
+from ..text.alignment import METHODS, Alignment, Layout, align_pairs
 from ..text.inputs import Pair, check_rows
 from ..text.sentences import require_splitter
+from .loaded import loaded
 from .result import Result
 from .scorer import Scorer
 from .signature import Signature
@@ -28,6 +30,8 @@ class MeaningBERTScorer(Scorer):
     `checkpoint` is a name, a Hub id or a folder. The model is loaded here, once, and the
     scorer can be shared between threads. docs/reference.md lists the options.
     """
+
+    remembered: dict[Pair, tuple[float, bool]] | None = None
 
     def __init__(
         self,
@@ -48,7 +52,7 @@ class MeaningBERTScorer(Scorer):
     ) -> None:
         wanted = resolve(checkpoint, subfolder, model_revision)
         self.runtime = Runtime.from_options(device, dtype, batch_size, engine, progress)
-        self._identical_is_100 = check_flag("identical_is_100", identical_is_100)
+        self.identical_is_100 = check_flag("identical_is_100", identical_is_100)
         aligns = check_choice("long_text", long_text, ("truncate", "align")) == "align"
         self.splitter = require_splitter() if aligns else None
         self._aligner = int(check_choice("aligner", str(aligner), list(map(str, METHODS))))
@@ -78,7 +82,7 @@ class MeaningBERTScorer(Scorer):
             head=self._head,
             order=self._order,
             **(aligned if self.splitter else {"long_text": "truncate"}),
-            identical_is_100="yes" if self._identical_is_100 else "no",
+            identical_is_100="yes" if self.identical_is_100 else "no",
         )
 
     def score(self, documents: Any, simplifications: Any) -> list[float]:
@@ -95,19 +99,36 @@ class MeaningBERTScorer(Scorer):
         twin.splitter = require_splitter() if align else None
         return twin
 
-    def align(self, pairs: list[Pair]) -> list[Alignment]:
-        return align_pairs(pairs, self._score_whole, self.encoder.tokenizer, self._aligner)
+    def remembering(self) -> "MeaningBERTScorer":
+        """A scorer that shares this one's model, and scores no pair twice while it lives."""
+        twin = self.running(self.runtime)
+        twin.remembered = {}
+        return twin
+
+    def align(self, pairs: Sequence[Pair | Layout]) -> list[Alignment]:
+        return align_pairs(pairs, self.score_whole, self.encoder.tokenizer, self._aligner)
 
     def _score_pairs(self, pairs: list[Pair]) -> tuple[np.ndarray, np.ndarray]:
         if not self.splitter:
-            scores, cut = self._score_whole(pairs)
+            scores, cut = self.score_whole(pairs)
             return scores[:, None], cut
         alignments = self.align(pairs)
         return np.array([[a.score] for a in alignments]), np.array([a.cut for a in alignments])
 
-    def _score_whole(self, pairs: list[Pair]) -> tuple[np.ndarray, np.ndarray]:
+    def score_whole(self, pairs: list[Pair]) -> tuple[np.ndarray, np.ndarray]:
+        if (known := self.remembered) is None:
+            return self._run(pairs)
+        # A sentence that is only wrapped in another place is the same sentence.
+        pairs = [
+            (a, a if self.identical_is_100 and a.split() == b.split() else b) for a, b in pairs
+        ]
+        new = [pair for pair in dict.fromkeys(pairs) if pair not in known]
+        known.update(zip(new, zip(*self._run(new), strict=True), strict=True))
+        return np.array([known[p][0] for p in pairs]), np.array([known[p][1] for p in pairs])
+
+    def _run(self, pairs: list[Pair]) -> tuple[np.ndarray, np.ndarray]:
         scores, cut = np.full(len(pairs), 100.0), np.zeros(len(pairs), dtype=bool)
-        if rows := [n for n, (a, b) in enumerate(pairs) if a != b or not self._identical_is_100]:
+        if rows := [n for n, (a, b) in enumerate(pairs) if a != b or not self.identical_is_100]:
             canonical = self._order == "canonical"
             ordered = [shorter_first(pairs[n]) if canonical else pairs[n] for n in rows]
             logits, cut[rows] = self.encoder.run(ordered, self.runtime)
@@ -124,16 +145,5 @@ def score_pairs(
 ) -> list[float]:
     """Score in one call. The last model used stays loaded, so calling again is quick."""
     rows = check_rows(documents, simplifications, _ARGUMENT_NAMES)
-    # A folder can be trained into again between two calls.
-    folder = resolve(checkpoint, subfolder).folder
-    files = [path.stat() for path in folder.glob("*") if path.is_file()] if folder else []
-    saved = [(file.st_ino, file.st_size, file.st_ctime_ns, file.st_mtime_ns) for file in files]
-    key = repr((checkpoint, subfolder, sorted(options.items()), saved))
-    scorer = _last_scorer.get(key)
-    if scorer is None:
-        _last_scorer.clear()
-        scorer = _last_scorer[key] = MeaningBERTScorer(checkpoint, subfolder, **options)
+    scorer = loaded(MeaningBERTScorer, checkpoint, subfolder, kept_for="score_pairs", **options)
     return scorer.score_and_warn(rows).scores
-
-
-_last_scorer: dict[str, MeaningBERTScorer] = {}

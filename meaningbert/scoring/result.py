@@ -6,8 +6,6 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from ..basics.options import option
-from ..text.sentences import is_paragraph
-from .signature import Signature
 
 
 @dataclass(frozen=True)
@@ -63,41 +61,6 @@ class Result:
             f"{self.metric}_truncated": [row in cut for row in range(len(self.scores))],
         }
 
-    def notices(self) -> list[str]:
-        counts = len(self.scores), len(self.blank), len(self.truncated)
-        return self.describe(*counts, _some_rows(self.blank), _some_rows(self.truncated))
-
-    @classmethod
-    def describe(
-        cls, total: int, blank: int, cut: int, blank_rows: str = "", cut_rows: str = ""
-    ) -> list[str]:
-        notices = []
-        if blank:
-            notices.append(
-                f"Empty text in {blank} of {total} rows{blank_rows}: each scores 0 and counts in "
-                "the mean."
-            )
-        if cut:
-            notices.append(
-                f"Text over the token limit was truncated in {cut} of {total} rows{cut_rows}. "
-                + cls.cut_advice()
-            )
-        return notices
-
 
 def mean_of(values: Sequence[float]) -> float | None:
     return statistics.fmean(values) if values else None
-
-
-def _some_rows(rows: list[int]) -> str:
-    shown = ", ".join(map(str, rows[:5])) + (", ..." if len(rows) > 5 else "")
-    return f" (row {shown})" if len(rows) == 1 else f" (rows {shown})"
-
-
-def paragraph_advice(signature: str, sources: Sequence[str]) -> list[str]:
-    reads_whole = Signature.parse(signature).fields.get("long_text") == "truncate"
-    advice = (
-        "Most sources are paragraphs. Read whole, they hide lost detail and small differences "
-        f"between systems: consider {option('long_text', 'align')}."
-    )
-    return [advice] * (reads_whole and 2 * sum(map(is_paragraph, sources)) > len(sources))

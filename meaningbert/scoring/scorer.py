@@ -10,6 +10,7 @@ import numpy as np
 
 from ..models.runtime import Progress, Runtime
 from ..text.inputs import Pair, Row, check_rows, is_blank
+from .notices import notices_of
 from .result import Result
 from .signature import Signature
 
@@ -58,7 +59,7 @@ class Scorer(ABC):
 
     def score_and_warn(self, rows: list[Row]) -> Result:
         result = self.score_rows(rows)
-        for notice in result.notices():
+        for notice in notices_of(result, rows):
             warnings.warn(notice, stacklevel=3)
         return result
 

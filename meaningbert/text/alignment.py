@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -52,8 +52,17 @@ class Alignment(NamedTuple):
     cut: bool
 
 
+class Layout(NamedTuple):
+    """A pair whose sentences are known. Those in `solitary` are never divided or joined."""
+
+    texts: Pair
+    sentences: tuple[tuple[Span, ...], ...]
+    solitary: tuple[frozenset[Span], ...]
+    copies: tuple[tuple[Span, Span], ...]
+
+
 def align_pairs(
-    pairs: list[Pair],
+    pairs: Sequence[Pair | Layout],
     score: Callable[[list[Pair]], tuple[np.ndarray, np.ndarray]],
     tokenizer: TokenCounter,
     method: int,
@@ -76,20 +85,22 @@ def align_pairs(
 class _Aligner:
     def __init__(
         self,
-        texts: Pair,
+        pair: Pair | Layout,
         tokenizer: TokenCounter,
         known: dict[Pair, tuple[float, bool]],
         method: int,
     ) -> None:
-        self._method = method
-        self._texts, self._tokenizer, self._known = texts, tokenizer, known
-        self._spans = [split_sentences(text) for text in texts]
-        self._single = all(len(spans) == 1 for spans in self._spans) and self._fits(texts)
-        if not self._single:
-            self._spans = [
-                divide_to_fit(text, spans, tokenizer.count, tokenizer.room // 2)
-                for text, spans in zip(texts, self._spans, strict=True)
-            ]
+        if not isinstance(pair, Layout):
+            sentences = tuple(tuple(split_sentences(text)) for text in pair)
+            pair = Layout(pair, sentences, (frozenset(), frozenset()), ())
+        self._texts, sentences, self._solitary, self._copies = pair
+        self._method, self._tokenizer, self._known = method, tokenizer, known
+        self._spans = [list(spans) for spans in sentences]
+        self._single = all(len(spans) == 1 for spans in sentences) and self._fits(self._texts)
+        for side in () if self._single else (0, 1):
+            free = [span for span in sentences[side] if span not in self._solitary[side]]
+            parts = divide_to_fit(self._texts[side], free, tokenizer.count, tokenizer.room // 2)
+            self._spans[side] = sorted([*parts, *self._solitary[side]])
         self._owners: list[dict[int, Match]] = [{}, {}]
 
     def search(self) -> Generator[list[Pair], None, None]:
@@ -104,6 +115,9 @@ class _Aligner:
         )
         self._overlap = WordOverlap((left, right))
         self._candidates = sorted(self._overlap.candidates(each=2))
+        numbers = [{span: range(n, n + 1) for n, span in enumerate(own)} for own in self._spans]
+        for source, rewrite in self._copies:
+            self._adopt((numbers[0][source], numbers[1][rewrite]))
         self._match_by_overlap()
         for _ in range(ROUNDS):
             self._join_by_overlap()
@@ -155,6 +169,8 @@ class _Aligner:
             one, other = (self._owners[0].get(n) for n in (number - 1, number))
             if not one or not other or one[1].stop != other[1].start:
                 continue
+            if self._is_solitary(one) or self._is_solitary(other):
+                continue
             both = range(one[0].start, other[0].stop), range(one[1].start, other[1].stop)
             moved = max(self._overlap.moved(one, other), self._overlap.moved(other, one))
             if moved >= MOVED_SHARE and self._fits(self._pair(both)):
@@ -162,8 +178,9 @@ class _Aligner:
 
     def _joins(self, side: int, number: int) -> Iterator[tuple[Match, Match]]:
         """Each way for a sentence to join its neighbour's match, with the match it replaces."""
-        for neighbour in (number - 1, number + 1):
-            if old := self._owners[side].get(neighbour):
+        is_solitary = self._spans[side][number] in self._solitary[side]
+        for neighbour in () if is_solitary else (number - 1, number + 1):
+            if (old := self._owners[side].get(neighbour)) and not self._is_solitary(old):
                 grown = range(min(old[side].start, number), max(old[side].stop, number + 1))
                 yield ((grown, old[1]) if side == 0 else (old[0], grown)), old
 
@@ -197,6 +214,9 @@ class _Aligner:
             )
             if untouched and gain((new, old)) >= 0:
                 self._adopt(new)
+
+    def _is_solitary(self, match: Match) -> bool:
+        return any(self._spans[side][match[side][0]] in self._solitary[side] for side in (0, 1))
 
     def _adopt(self, match: Match) -> None:
         for owners, numbers in zip(self._owners, match, strict=True):

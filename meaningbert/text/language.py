@@ -2,7 +2,6 @@
 
 import functools
 import re
-from collections.abc import Iterable
 from typing import Any
 
 from ..basics.extras import require
@@ -15,33 +14,39 @@ _ENGLISH = frozenset(
         "should can were by of to every than there what which about",
     )
 )
+# With those, the short words that English prose and jargon use.
+_SHORT = _ENGLISH | frozenset(
+    re.findall(
+        r"\w+",
+        "a act add age ago aid air all am an any app arm as ask at bad bed bid big box but buy car "
+        "cm cup cut day did do dry due ear eat end etc eye far fat fee few fit fix flu for g gas "
+        "get go got gum gut had he her him hip hot how i ice ill in is its iv job key kg km law lb "
+        "leg let low man may mcg me men mg min mix ml mm my new no now off oil old on one our out "
+        "own oz pay per prn put raw red run s say see set sex six so t tax ten too top try two up "
+        "us use via vs war was way we wet who why yes yet",
+    )
+)
+_NAME = re.compile(
+    r"(?<=\W)[A-ZÀ-Þ]\w+(?: (?:de|la|del|van|von|der|da|di|dos|al|el|y)(?= (?:la |der )?[A-ZÀ-Þ]))*"
+)
 _LEAST_LETTERS = 12
-# How much likelier than English, as a logarithm. Names and jargon alone stay under it.
+# How much likelier than English, as a logarithm.
 _MARGIN = 12.0
 
 
 def foreign_language(text: str) -> str | None:
     """The language's ISO 639 code, if the text is clearly not English."""
-    words = re.findall(r"[^\W\d_]+", text[:2000])
     # Names say nothing about the language around them.
-    words = [word.lower() for place, word in enumerate(words) if not (place and word.istitle())]
-    if sum(word in _ENGLISH for word in words) >= 0.12 * len(words):
+    words = re.findall(r"[^\W\d_]+", _NAME.sub("", text[:2000]).lower())
+    # Jargon looks like Latin or Italian, but it has none of their short words or accents.
+    foreign = sum(not w.isascii() or (len(w) <= 3 and w not in _SHORT) for w in words)
+    if foreign <= sum(word in _ENGLISH for word in words) or foreign < 0.1 * len(words):
         return None
     if len("".join(words).encode()) < _LEAST_LETTERS:
         return None
     ranked = _identifier().rank(" ".join(words))
     code, best = ranked[0]
-    return code if best - dict(ranked)["en"] > _MARGIN else None
-
-
-def language_notices(rows: Iterable[Iterable[str]]) -> list[str]:
-    codes = [next(filter(None, map(foreign_language, texts)), None) for texts in rows]
-    if not (found := [code for code in codes if code]):
-        return []
-    return [
-        f"Text that is not English ({', '.join(sorted(set(found))[:3])}) in {len(found)} of the "
-        f"{len(codes)} rows tested. The model knows only English, so those scores mean little."
-    ]
+    return code if code != "la" and best - dict(ranked)["en"] > _MARGIN else None
 
 
 @functools.cache

@@ -23,6 +23,7 @@ _XLSX_ESCAPED = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4
 
 class Workbook(Format):
     suffixes = (".xlsx",)
+    most_characters = XLSX_CHARACTERS
     magic = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # the second is .xls, which gets advice
 
     def read(self, source: Source) -> Table:

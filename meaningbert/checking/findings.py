@@ -1,0 +1,62 @@
+"""One thing that is wrong with a rewrite."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..text.sentences import Span
+
+_SIDES = ("source", "rewrite")
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`source` and `rewrite` are (start, end) in characters, or None where a side has no text.
+
+    `risk` is from 0 to 1, and 1 if a rule is sure. `context` has the sentences that it is about.
+    """
+
+    kind: str
+    message: str
+    source: Span | None
+    rewrite: Span | None
+    source_text: str | None
+    rewrite_text: str | None
+    allowed: bool = False
+    risk: float = 1.0
+    accepted: bool = False
+    context: tuple[str, ...] = ("", "")
+
+    @classmethod
+    def from_dict(cls, saved: dict[str, Any]) -> "Finding":
+        sides = [saved[name] for name in _SIDES]
+        spans = [side and (side["start"], side["end"]) for side in sides]
+        texts = [side and side["text"] for side in sides]
+        later = {name: saved[name] for name in ("allowed", "risk", "accepted") if name in saved}
+        later["context"] = tuple(saved.get("context", cls.context))
+        return cls(saved["kind"], saved["message"], spans[0], spans[1], texts[0], texts[1], **later)
+
+    def to_dict(self) -> dict[str, Any]:
+        sides = zip((self.source, self.rewrite), (self.source_text, self.rewrite_text), strict=True)
+        places = [span and {"start": span[0], "end": span[1], "text": text} for span, text in sides]
+        return {
+            "kind": self.kind,
+            "message": self.message,
+            **dict(zip(_SIDES, places, strict=True)),
+            "allowed": self.allowed,
+            "risk": self.risk,
+            "accepted": self.accepted,
+            "context": list(self.context),
+        }
+
+    def words(self, side: int) -> Span | None:
+        """On its other side, an omission or an addition only says where it would belong."""
+        return (
+            None if self.kind == ("added", "dropped")[side] else (self.source, self.rewrite)[side]
+        )
+
+    @property
+    def status(self) -> str:
+        return " (accepted)" if self.accepted else " (allowed)" * self.allowed
+
+    def __str__(self) -> str:
+        return f"{self.kind}{self.status}: {self.message}"

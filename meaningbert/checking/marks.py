@@ -1,0 +1,67 @@
+"""Finds the numbers, names and negations that differ between two matched texts."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ..text.negation import NEGATION
+from ..text.sentences import Span
+from ..text.word_overlap import FUNCTION_WORDS
+from .quantities.reading import find_quantities
+
+# With its full stops, "U.S." is one word.
+_WORD = re.compile(r"(?:[^\W\d_]\.){2,}|[^\W\d_]+")
+_OPENS_SENTENCE = re.compile(r"(?:^|(?<!\b[DM]r)(?<!\bMs)(?<!\bMrs)[.!?:\n•*-])\W*$")
+
+
+class Mark(NamedTuple):
+    """`kind` is number, name or negation."""
+
+    kind: str
+    start: int
+    end: int
+
+
+def find_marks(text: str, other: str, numbers: Iterable[Span]) -> list[Mark]:
+    """What `text` has and `other` lacks. `numbers` are the spans of its quantities that differ."""
+    found = [("number", *span) for span in numbers]
+    if len(NEGATION.findall(text)) > len(NEGATION.findall(other)):
+        found += [("negation", *match.span()) for match in NEGATION.finditer(text)]
+    measured = [quantity.span for quantity in find_quantities(text)]
+    for match in new_names(text, other):
+        if not any(start <= match.start() < end for start, end in measured):
+            found.append(("name", *match.span()))
+    marks: list[Mark] = []
+    for kind, start, end in sorted(found, key=lambda item: item[1]):
+        if not marks or marks[-1].end <= start:
+            marks.append(Mark(kind, start, end))
+    return marks
+
+
+def new_names(text: str, other: str) -> list[re.Match[str]]:
+    """Any word has a capital at the start of a sentence, so there it is no evidence."""
+    return [
+        word
+        for word in capitalised(text, other)
+        if not _OPENS_SENTENCE.search(text[max(0, word.start() - 20) : word.start()])
+    ]
+
+
+def capitalised(text: str, other: str) -> list[re.Match[str]]:
+    """The words with a capital that `other` has in no form."""
+    known = {_plain(word) for word in _WORD.findall(other)} | FUNCTION_WORDS
+    initials = "".join(word[0] for word in _WORD.findall(other) if word[0].isupper()).casefold()
+    shortened = set()
+    for run in re.finditer(r"[A-Z]\w+(?: [A-Z]\w+)+", text):
+        if "".join(word[0] for word in run[0].split()).casefold() in known:
+            shortened.update(run[0].split())
+    return [
+        word
+        for word in _WORD.finditer(text)
+        if word[0][0].isupper() and _plain(word[0]) not in known and word[0] not in shortened
+        if not (word[0].isupper() and _plain(word[0]) in initials)
+    ]
+
+
+def _plain(word: str) -> str:
+    return word.replace(".", "").casefold()

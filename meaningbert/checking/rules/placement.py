@@ -1,0 +1,37 @@
+"""A sentence whose words are kept, and whose new place gives them another meaning."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ..evidence import Case, quote
+from ..findings import Finding
+
+_POINTS_BACK = re.compile(r"(?:It|They|He|She|These|Those|This)\b(?! (?:is|was) \w+ (?:to|that)\b)")
+
+
+def find(case: Case) -> Iterator[Finding]:
+    owners = case.owners()
+    previous = {own: last for side in case.sentences for last, own in itertools.pairwise(side)}
+    for group in case.groups:
+        if not all(group.sentences):
+            continue
+        firsts = [own[0] for own in group.sentences]
+        # Each heading has a partner, and not the one that the sentence now stands under.
+        over = [[owners.get(parent) for parent in first.parents] for first in firsts]
+        if all(own and own[0] for own in over) and all(
+            over[n][0] not in over[1 - n] for n in (0, 1)
+        ):
+            old, new = (quote(first.parents[0].text) for first in firsts)
+            found = case.finding("changed", "“{1}”", group.written, group)
+            message = f"{found.message} moved from “{old}” to “{new}”"
+            if old != new:
+                yield replace(found, message=message, context=(*found.context, old, new))
+        pronouns = [_POINTS_BACK.match(first.text) for first in firsts]
+        before = [owners.get(previous.get(first, first)) for first in firsts]
+        has_moved = all(before) and before[0] is not before[1] and group not in before
+        if pronouns[0] and pronouns[1] and has_moved:
+            parts = firsts[0].passage[: pronouns[0].end()], firsts[1].passage[: pronouns[1].end()]
+            message = "“{1}” now follows another sentence, so it may mean something else"
+            yield case.finding("changed", message, parts, group, 0.9)

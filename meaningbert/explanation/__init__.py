@@ -1,1 +1,0 @@
-"""Shows what a rewrite changed."""
