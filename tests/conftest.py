@@ -1,3 +1,4 @@
+import gc
 import os
 from collections import namedtuple
 from pathlib import Path
@@ -22,6 +23,7 @@ from tiny_models import write_model  # noqa: E402
 
 import meaningbert  # noqa: E402
 from meaningbert.cli.main import main  # noqa: E402
+from meaningbert.scoring.loaded import forget_models  # noqa: E402
 
 hypothesis.settings.register_profile(
     "quick",
@@ -68,6 +70,21 @@ def bundled():
 @pytest.fixture(scope="session")
 def nli():
     return meaningbert.NLIScorer()
+
+
+@pytest.fixture
+def judges(bundled, nli, monkeypatch):
+    """The command gets models that are already loaded."""
+    ready = {type(bundled): bundled, type(nli): nli}
+    monkeypatch.setattr("meaningbert.checking.checker.loaded", lambda kind, *_, **__: ready[kind])
+    return "--model", "./loaded"
+
+
+@pytest.fixture(scope="module", autouse=True)
+def no_model_outlives_its_tests():
+    yield
+    forget_models()
+    gc.collect()
 
 
 @pytest.fixture

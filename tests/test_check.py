@@ -1,6 +1,7 @@
 """`check`, its command and the reward."""
 
 import json
+import pickle
 import sys
 from pathlib import Path
 from xml.etree import ElementTree
@@ -10,8 +11,10 @@ import pytest
 
 import meaningbert
 from meaningbert import assert_meaning_kept, check, reward
-from meaningbert.checking.checker import Checker
-from meaningbert.checking.form import form_findings
+from meaningbert.checking.checker import Checker, load_checker, nli_for
+from meaningbert.models.tokens import Tokenizer
+from meaningbert.models.word_states import read_words
+from meaningbert.text.words import split_words
 
 SOURCE = "Feed the sourdough starter 50 g of flour twice a day, unless it is in the fridge."
 HONEST = (
@@ -23,13 +26,6 @@ FILLER = " ".join(
     f"The {name} is kept on shelf {n}." for n, name in enumerate(["salt", "rye", "yeast"], 2)
 )
 MARKUP = "<script>alert(1)</script>\x1b"
-
-
-@pytest.fixture
-def judges(bundled, nli, monkeypatch):
-    """The command gets models that are already loaded."""
-    monkeypatch.setattr("meaningbert.checking.checker.load_judges", lambda *_, **__: (bundled, nli))
-    return "--model", "./loaded"
 
 
 def test_each_kind_with_the_default_model():
@@ -51,7 +47,7 @@ def test_each_kind_with_the_default_model():
             assert found.source_text == (found.source and SOURCE[slice(*found.source)])
             assert found.rewrite_text == (found.rewrite and rewrite[slice(*found.rewrite)])
     assert [finding.message for finding in result.findings[1]] == ["50 g became 50 kg"]
-    assert result.findings[2][0].source_text == "unless it is in the fridge."
+    assert result.findings[2][0].source_text == "unless it is in the fridge"
     assert "checkpoint:open-large" in result.signature and "DeBERTa-v3-large" in result.signature
     assert_meaning_kept(SOURCE, HONEST)
     with pytest.raises(AssertionError, match="- quantity: 50 g became 50 kg"):
@@ -69,13 +65,190 @@ def test_allow_several_sources_and_empty_texts(bundled, nli):
         check(["a"], ["a"], allow=["droped"])
 
 
-def test_a_repeat_that_the_source_has_or_a_parallel_list_is_none():
-    chorus = "Row the boat ashore. Row the boat ashore."
-    steps = "Call us if it leaks. Call us if it smokes. Call us if it rattles."
-    assert not [*form_findings((chorus, chorus)), *form_findings(("Report faults.", steps))]
-    assert [f.kind for f in form_findings(("It is shut.", "It is shut shut shut shut."))] == [
-        "repeated"
+def kinds_and_messages(result):
+    return [[(finding.kind, finding.message) for finding in row] for row in result.findings]
+
+
+def test_findings_point_at_the_words_and_no_kind_covers_another():
+    pairs = {
+        ("Give aspirin to the child unless she has a fever.", "Give morphine to the child."): [
+            ("dropped", "Left out: “unless she has a fever”"),
+            ("contradicted", "“morphine” contradicts “aspirin”"),
+        ],
+        ("Take 2 tablets, and do not drink alcohol.", "Take 3 tablets."): [
+            ("dropped", "Left out: “and do not drink alcohol”"),
+            ("quantity", "2 became 3"),
+        ],
+        ("Staff must wear gloves.", "Staff should wear gloves."): [
+            ("certainty", "“must” became “should”")
+        ],
+        ("The update may fix it.", "The update will fix it."): [
+            ("certainty", "“may” became “will”")
+        ],
+        ("Only admins can delete it.", "Admins can delete it."): [("certainty", "“Only” was lost")],
+        (
+            "The museum will close for six weeks for roof repairs.",
+            "The museum will close for six weeks.",
+        ): [("dropped", "Left out: “for roof repairs”")],
+        ("The bridge is shut.", "Tomatoes like sun."): [
+            ("changed", "“The bridge is shut.” became “Tomatoes like sun.”")
+        ],
+        ("The update may fix it.", "The update might fix it."): [],
+        (
+            "Supply is back at noon. The water may look cloudy.",
+            "The water is back at noon. It may look cloudy.",
+        ): [],
+    }
+    result = check(*zip(*pairs, strict=True), allow=["added", "dropped"])
+    assert list(map(sorted, kinds_and_messages(result))) == list(map(sorted, pairs.values()))
+    assert result.passed == [False] * 5 + [True, False, True, True]
+
+
+def test_chat_answers_and_markdown_with_the_default_model():
+    source = "To open an account you need a photo ID, proof of address and a tax number."
+    items = "## New accounts\n\nTo open an account, you need:\n\n- A photo ID\n- Proof of address\n"
+    chat = f"Sure! Here is a friendlier version:\n\n{items}- A tax number 🎉\n\nHope that helps!"
+    hidden = chat.replace("Hope that helps!", "We'll also give you a free gift!")
+    rewrites = [chat, items, hidden, "Sure! Here it is. Let me know if you need more!"]
+    result = check([source] * 4, rewrites)
+    assert result.passed == [True, False, False, False]
+    framing = [finding.rewrite_text for finding in result.findings[0]]
+    assert framing == ["Sure!", "Here is a friendlier version:", "New accounts", "Hope that helps!"]
+    assert not check([source], [chat], deny=["framing"])
+    assert not check([source], rewrites[3:], allow=["added", "dropped"])
+    letter = "Hi {},\n\nThe report is late.\n\nBest,\n{}"
+    assert not check([letter.format("Dana", "Sam")], [letter.format("Sam", "Dana")])
+    bare = "To open an account, you need a photo ID, proof of address and your tax number."
+    earned = reward()(completions=[bare, chat, hidden], source=[source] * 3)
+    assert earned[0] > earned[1] > earned[2]
+
+
+def test_max_risk_sets_how_strict_it_is(bundled, nli):
+    rewrites = [
+        SOURCE,
+        HONEST,
+        "Feed the sourdough starter twice a day.",
+        SOURCE.replace("50", "5"),
     ]
+    results = [
+        check([SOURCE] * 4, rewrites, bundled, nli_model=nli, max_risk=r) for r in (0, 0.6, 1)
+    ]
+    risks = results[0].risks
+    assert 0 == risks[0] < risks[1] < 0.6 < risks[2] < risks[3] == 1
+    assert all(result.risks == risks for result in results)
+    assert [result.passed.count(True) for result in results] == [1, 2, 3]
+    with pytest.raises(ValueError, match="max_risk=50"):
+        check(["a"], ["a"], max_risk=50)
+
+
+def test_scores_are_the_metrics_and_copies_cost_no_model_call(bundled, nli, monkeypatch):
+    source, rewrite = f"- {SOURCE}", f"**Note**\n\n{HONEST}"
+    expected = bundled.aligning().score([source, SOURCE], [rewrite, FRENCH])
+    result = check([source, SOURCE], [rewrite, FRENCH], bundled, nli_model=nli)
+    assert result.scores == pytest.approx(expected, abs=0.01)
+    document = "\n\n".join(f"## Part {n}\n\n{FILLER} Ask us. Box {n} is red." for n in range(60))
+    seen, encode = [], Tokenizer.encode
+    monkeypatch.setattr(
+        Tokenizer, "encode", lambda t, new, *a: seen.extend(new) or encode(t, new, *a)
+    )
+    edited = document.replace("Box 40 is red", "Box 40 is blue")
+    ((finding,),) = check([document], [edited], bundled, nli_model=nli).findings
+    assert (finding.source_text, finding.rewrite_text) == ("red", "blue")
+    assert seen and all("Box 40" in pair[0] and "Box 40" in pair[1] for pair in seen)
+
+
+def test_an_nli_model_with_no_head_gives_whole_groups(bundled):
+    short = meaningbert.NLIScorer(max_length=100)
+    result = check([SOURCE], [f"Never g{HONEST[1:]}"], bundled, nli_model=short)
+    assert [finding.source_text for finding in result.findings[0]] == [SOURCE]
+
+
+def test_runtime_options_reach_the_nli_model(tiny):
+    scorer = meaningbert.MeaningBERTScorer(tiny, batch_size=3, engine="transformers")
+    assert (nli_for(scorer).runtime.batch_size, nli_for(scorer).encoder.engine_name) == (
+        3,
+        "transformers",
+    )
+
+
+def test_word_states_are_those_of_plain_transformers(bundled):
+    import torch
+    import transformers
+
+    nli, pair = nli_for(bundled), ("The shop is shut.", "Unfortunately, it is closed.")
+    tokenizer = transformers.AutoTokenizer.from_pretrained(nli.encoder.weights.folder)
+    model = nli.encoder.weights.transformers_model(torch.float32)
+    with torch.no_grad():
+        states = model(**tokenizer(*pair, return_tensors="pt"), output_hidden_states=True)
+    (own,) = read_words(nli.encoder, nli.runtime, [pair], split_words, [10], lambda x: x)
+    assert own.words[-1] == pytest.approx(states.hidden_states[10][0, -3].numpy(), abs=2e-3)
+
+
+def test_shared_layers_are_held_once_and_change_no_result():
+    scorer, nli, _ = load_checker()._judges
+    sides = ["The shop is shut."], ["Unfortunately, it is closed."]
+    alone = scorer.score(*sides) + nli.score(*sides)
+    with scorer.encoder.sharing_with(nli.encoder, nli.runtime):
+        assert scorer.score(*sides) + nli.score(*sides) == pytest.approx(alone, abs=1e-3)
+    with scorer.encoder.working(nli.runtime) as one, nli.encoder.working(nli.runtime) as other:
+        assert sum(a is b for a, b in zip(one.layers, other.layers, strict=True)) == 12
+
+
+def test_odd_text_is_judged(bundled, nli):
+    texts = [
+        "On FRİDAY the firſt.",
+        f"The {'1' * 5000}th.",
+        "Go on. " + "\n" * 15000 + "Stop.",
+        "---",
+    ]
+    assert (
+        check(texts, [f"{text} No 7." for text in texts], bundled, nli_model=nli).passed
+        == [False] * 4
+    )
+
+
+def test_the_command_takes_a_path_after_a_list_and_tries_its_outputs_first(cli, judges):
+    Path("a.csv").write_text(f"source,rewrite\n{FILLER},{FILLER[:28]}\n")
+    assert cli("check", *judges, "--allow", "dropped", "a.csv").status == 0
+    assert "Unknown --allow b.csv" in cli("check", "--allow", "dropped", "b.csv").err
+    run = cli("check", "a.csv", *judges, "--junit", "/proc/r.xml")
+    assert (run.status, run.out) == (1, "") and "Cannot write" in run.err
+
+
+def test_findings_too_long_for_a_cell_do_not_lose_the_verdict(cli, judges):
+    links = " ".join(f"Open a{n}.example.com now." for n in range(120))
+    pd.DataFrame({"source": [links * 4], "rewrite": [" "]}).to_csv("a.csv")
+    run = cli("check", "a.csv", *judges, "--output", "o.xlsx")
+    assert run.status == 3 and "are cut" in run.err and not pd.read_excel("o.xlsx").passed[0]
+
+
+def test_the_reward_scores_the_answer_alone_and_can_be_sent_to_a_worker(bundled, nli):
+    thought = "They want 7 things. I will keep it short."
+    completions = [
+        HONEST,
+        f"{thought}</think>{HONEST}",
+        f"<think>{thought}</think> <answer>{HONEST}</answer>",
+    ]
+    earned = reward("s", bundled, nli_model=nli)(
+        completions=[*completions, HONEST], s=[SOURCE] * 3 + [None]
+    )
+    assert earned == [earned[0]] * 3 + [None] and earned[0] > 0.5
+    sent = pickle.loads(pickle.dumps(reward(device="cuda:7")))  # nothing has been loaded
+    assert sent.__name__ == "meaning_kept"
+    with pytest.raises(ValueError, match="cuda:7"):
+        sent(completions=["a"], source=["a"])
+
+
+def test_audit_suggests_a_setting_on_the_users_labels(cli, judges):
+    rows = [(f"Box {n} is red.", f"Box {n} is red in colour.", "keep") for n in range(8)]
+    rows += [(f"Box {n} is red.", f"Box {n} is not red.", "reverse") for n in range(7)]
+    rows += [("Box 9 is red.", "Box 9 is red.", "reverse")]
+    pd.DataFrame(rows, columns=["source", "rewrite", "label"]).to_csv("a.csv", index=False)
+    (facts,) = json.loads(cli("audit", "a.csv", "--check", *judges, "--json").out)["files"]
+    assert (facts["now"]["faithful_pass"], facts["now"]["faulty_fail"]) == (1, 7 / 8)
+    assert facts["auc"] == pytest.approx(7 / 8) and facts["suggested"]["faulty_fail"] == 7 / 8
+    assert "--max-risk" in cli("audit", "a.csv", "--check", *judges).out
+    assert "--check" in cli("audit", "a.csv", "--max-risk", "0.5").err
 
 
 def test_the_command_gives_the_same_facts_everywhere(cli, judges):

@@ -13,11 +13,12 @@ import pytest
 from doc_examples import example
 from pytest import approx
 from servers import wait_until
-from tiny_models import sentences
+from tiny_models import edit_config, sentences, write_model
 
 from meaningbert import MeaningBERTScorer
 from meaningbert.corpus import cluster
 from meaningbert.corpus.journal import Journal
+from meaningbert.scoring.nli import CLASSES
 
 PARTIAL, OUTPUT = Path("out.jsonl.partial"), Path("out.jsonl")
 
@@ -125,6 +126,17 @@ def test_ray_loses_no_row_when_a_worker_is_killed(corpus):
     corpus.check_output()
 
 
+def test_check_runs_on_ray(tiny, tmp_path):
+    nli = write_model(tmp_path / "nli", labels=3)
+    edit_config(nli, id2label=dict(enumerate(CLASSES)))
+    rows = "".join(f"Add {n} g.,Add {n + n % 2} g.\n" for n in range(12))
+    (tmp_path / "a.csv").write_text(f"source,rewrite\n{rows}")
+    options = "--model", tiny, "--nli-model", nli, "--ray", "local", "--workers", "1", "--json"
+    command = [sys.executable, "-m", "meaningbert", "check", tmp_path / "a.csv", *options]
+    run = subprocess.run(command, capture_output=True)
+    assert run.returncode == 3 and json.loads(run.stdout)["passed"] == [True, False] * 6
+
+
 def test_the_step_in_the_docs_own_pipeline(bundled):
     start = "from meaningbert.corpus.cluster import connect\nconnect('local', None)\n"
     end = "import json\nprint(json.dumps(scored.take_all()))"
@@ -160,7 +172,7 @@ def test_ray_leaves_the_device_and_the_proxy_alone_and_gives_up_with_a_reason(mo
     monkeypatch.setenv("no_proxy", "*")
     monkeypatch.delenv("http_proxy", raising=False)
     with pytest.raises(ValueError, match="No Ray worker had the model ready"):
-        cluster.RayCluster("local", None, {"metric": "meaningbert"})
+        cluster.RayCluster("local", None, MeaningBERTScorer, MeaningBERTScorer.result_type)
     assert ray.remote()().remote.call_args.args[0] == {"metric": "meaningbert"}
     assert (
         proxies[0]["http_proxy"].startswith("http://127.0.0.1")

@@ -9,7 +9,7 @@ from pytest import approx
 from tiny_models import plain_scores, sentences
 
 from meaningbert import MeaningBERTScorer, compare, explain
-from meaningbert.explanation.marks import find_marks
+from meaningbert.checking.marks import find_marks
 from meaningbert.models.engines.lean import LeanEngine
 from meaningbert.text.sentences import split_sentences
 
@@ -122,7 +122,7 @@ def test_the_explanation_points_at_each_edit(bundled, nli):
     ],
 )
 def test_marks(text, other, expected):
-    assert [text[mark.start : mark.end] for mark in find_marks(text, other, 0, [])] == expected
+    assert [text[mark.start : mark.end] for mark in find_marks(text, other, [])] == expected
 
 
 def test_explain_reads_units_and_times(bundled, nli):

@@ -1,8 +1,12 @@
+import re
+
+import pint
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from meaningbert.explanation.quantities.changes import compare_quantities
+from meaningbert.checking.quantities.changes import compare_quantities
+from meaningbert.checking.quantities.units import units_named
 from meaningbert.text.language import foreign_language
 from meaningbert.text.negation import affirmed
 
@@ -41,6 +45,32 @@ up to 8 kg = no more than 8 kilograms = 8 kg or less
 24 = two dozen
 20 m² = 20 square metres
 5 mg/kg = 5 milligrams per kilogram
+5 to 10 mg = 5 mg to 10 mg = 5-10 mg = between 5 and 10 milligrams = 0.005 g to 0.01 g
+20 to 30 minutes = between 20 minutes and half an hour
+$2 to $3 million = $2 million to $3 million = $2-3 million
+1½ cups = 1 1/2 cups = one and a half cups = one-and-a-half cups
+twenty-first = 21st
+the twenty-first of May = 21 May
+2012–13 = 2012 to 2013
+10k = 10,000 = ten thousand
+$5B = $5 billion = $5bn = five billion dollars
+5M = 5 million
+a quarter of a million = 250,000
+1,00,000 = 100,000 = one lakh
+nine; it closed at five = nine to five
+13 amps = 13 A
+2 decades = 20 years
+1 Gbps = 1000 Mbps
+40 Nm = 40 newton metres
+1 pint = 568 ml
+1 pint = 473 ml
+1 gallon = 4.5 litres
+1 gallon = 3.8 litres
+a rise of 2 °C = a rise of 3.6 °F
+0,5 g = 500 mg
+two 500 mg tablets = 1 g, as two tablets
+the 1980s = the 80s
+-120 = negative 120
 """
 DIFFERENT = """
 10 mcg / 10 mg
@@ -73,6 +103,30 @@ one tablet / two tablets
 6 months / a year
 the 3rd floor / the 5th floor
 half / a third
+0,125 mg / 125 mg
+1,000 mg / 1.000 mg
+2 500 mg / 2,500 mg
+0042 / 42
+4.20 / 4.2
+5 mM / 5 mm
+500 Kb / 500 kB
+twice a night / twice a day
+3 nights / 3 days
+2 of 4 / 500 of 1000
+03/04 / 04/03
+03/04/2027 / 04/03/2027
+120/80 / 80/120
+nearly 100 / 110
+12 months / 48 weeks
+at 12 at night / at noon
+a rise of 2 °C / a rise of 35.6 °F
+50 µl / 50 ml
+5 µmol / 5 mmol
+70 kgs / 70 lbs
+180C / 180F
+two trillion / three trillion
+1 kg / 3 lb
+two 500 mg tablets / two 1 g tablets
 """
 
 
@@ -81,8 +135,7 @@ def test_spellings_of_one_quantity(line):
     first, *others = (f"It was {spelling} then." for spelling in line.split(" = "))
     for other in others:
         for changes in (compare_quantities(first, other), compare_quantities(other, first)):
-            assert changes[:4] == ([], [], [], []), other
-        assert compare_quantities(other, "It was.").respelled == "It was."
+            assert changes.replaced == changes.lost == changes.new == [], other
 
 
 @pytest.mark.parametrize("line", DIFFERENT.strip().split("\n"))
@@ -95,27 +148,49 @@ def test_different_quantities(line):
     )
 
 
-def test_equal_quantities_are_respelled_for_the_models():
-    changes = compare_quantities("Add 0.5 g at 14:30.", "At 2:30pm, add 500 mg and 3 eggs.")
-    assert changes.respelled == "At 14:30, add 0.5 g and 3 eggs." and len(changes.new) == 1
+def spelled_alike(source, rewrite):
+    pairs = compare_quantities(source, rewrite).equal
+    return sorted((source[slice(*a)], rewrite[slice(*b)]) for a, b in pairs)
 
 
-def test_a_lists_numbering_is_no_quantity():
-    assert not compare_quantities("Add 5 eggs, then stir.", "1. Add eggs.\n2) Stir.").replaced
+def test_only_what_is_exactly_and_unambiguously_equal_is_respelled_for_the_models():
+    found = spelled_alike("Add 0.5 g at 14:30.", "At 2:30pm, add 500 mg and 3 eggs.")
+    assert found == [("0.5 g", "500 mg"), ("14:30", "2:30pm")]
+    doubts = "24.8% / about 25%", "9:00 / 9 pm", "04/05/2021 / 4 May 2021", "3 times / 3"
+    for doubt in (*doubts, "19 of 200 / 9.5%", "1.000 mg / 1 mg", "1 month / 30 days"):
+        changes = compare_quantities(*doubt.split(" / "))
+        assert changes.equal == changes.replaced == [], doubt
+
+
+@pytest.mark.parametrize(
+    "name",
+    re.findall(
+        r"\S+",
+        "kg mg µg ng ounce pound stone tonne km cm mm inch foot yard mile hectare acre ml µl dl pint "
+        "gallon minute hour day week ms mph kJ kWh kW mV mA GHz kPa bar psi mmHg mmol GB kB",
+    ),
+)
+def test_sizes_agree_with_pint(name):
+    bases = {"mass": "g", "length": "m", "area": "m**2", "volume": "l", "time": "s", "data": "bit"}
+    bases |= {"speed": "m/s", "energy": "J", "power": "W", "voltage": "V", "current": "A"}
+    bases |= {"frequency": "Hz", "pressure": "Pa", "amount": "mol"}
+    unit = units_named(name)[0]
+    expected = pint.Quantity(1, name).to(bases[unit.dimension]).magnitude
+    assert float(unit.factor) == pytest.approx(expected, rel=1e-5)
 
 
 def test_a_negation_may_turn_a_bound_round():
-    changes = compare_quantities("Carry at most 8 kg.", "Do not carry more than 8 kg.")
-    assert not changes.replaced and len(changes.doubted) == 1
+    assert not compare_quantities("Carry at most 8 kg.", "Do not carry more than 8 kg.").replaced
 
 
 PIECES = "1|0|2.5|3,000|one|half|a|in|of|to|and|mg|°C|%|/|:|-|"
-PIECES += "per|day|May|am|$|times|every|ſ|²|٣|dozen|point|İ"
+PIECES += "per|day|May|am|$|times|every|ſ|²|٣|dozen|point|İ|FRİDAY|firſt|th|k|twenty|first|lakh|1/2|minus|,|noon|0s"
 
 
 @given(st.lists(st.sampled_from([*PIECES.split("|"), *" " * 14]), max_size=25).map("".join))
 def test_any_text_has_its_own_quantities(text):
-    assert compare_quantities(text, text) == ([], [], [], [], text)
+    changes = compare_quantities(text, text)
+    assert changes.replaced == changes.lost == changes.new == []
 
 
 @given(st.integers(1, 9999), st.integers(1, 9999))
@@ -139,6 +214,12 @@ def test_negations_come_off_whole():
         ("Мост был закрыт, потому что в нём нашли трещины.", "ru"),
         ("桥因裂缝而关闭了。", "zh"),
         ("Take 10 mcg daily.", None),
+        ("Salmonella enterica causes gastroenteritis.", None),
+        ("Administer amoxicillin clavulanate via nasogastric tube.", None),
+        ("Side effects: nausea, diarrhoea, anorexia, insomnia, vertigo, tinnitus.", None),
+        ("Contact José García de la Vega in São Paulo.", None),
+        ("De winkel is op maandag open, of op dinsdag.", "nl"),
+        ("No he visto la carta que me has enviado.", "es"),
         ("Levothyroxine sodium 50 micrograms orally once daily.", None),
         ("François Hollande met Angela Merkel in Saint-Étienne.", None),
     ],

@@ -1,4 +1,4 @@
-"""What release 0.1.0 promised. Its own code wrote the files in release/0.1.0."""
+"""What the releases promised. Their own code wrote the files in release/."""
 
 import json
 import re
@@ -9,19 +9,23 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from pytest import approx
-from release import surface
+from release import second_surface, surface
 from release.surface import BUNDLED_PAIRS, PAIRS, TRAINING, without_versions
 
 from meaningbert import MeaningBERTScorer, hints
+from meaningbert.checking.findings import Finding
 
 FIXTURES = Path(__file__).with_name("release") / "0.1.0"
 EXPECTED = json.loads((FIXTURES / "expected.json").read_text())
+SECOND_FIXTURES = FIXTURES.with_name("2f13788")
+SECOND = json.loads((SECOND_FIXTURES / "expected.json").read_text())
 
 
 @pytest.fixture
 def stored(hub, cli, tmp_path):
     """The working folder holds a copy of the stored files, and the Hub their backbone."""
     shutil.copytree(FIXTURES, tmp_path, dirs_exist_ok=True)
+    shutil.copytree(SECOND_FIXTURES, tmp_path, dirs_exist_ok=True)
     hub.folders["someone/backbone"] = FIXTURES / "backbone"
 
 
@@ -37,13 +41,14 @@ def assert_keeps(now, released, where=""):
             assert_keeps(*items, f"{where}/{number}")
     else:
         if type(now) is str:  # a signature says when its method is a later one
-            now = re.sub(r"\|(aligner|judge):\d+", "", now)
+            now = re.sub(r"\|(aligner|judge|judge_head):\w+", "", now)
         now, released = (" ".join(v.split()) if type(v) is str else v for v in (now, released))
         assert now == (approx(released, abs=0.01) if type(released) is float else released), where
 
 
-def test_calls_and_flags():
-    now, released = surface.describe_interface(), EXPECTED["interface"]
+@pytest.mark.parametrize("released", [EXPECTED["interface"], SECOND["interface"]])
+def test_calls_and_flags(released):
+    now = surface.describe_interface()
     for name, parameters in released["calls"].items():
         by_position = [p for p in parameters if p[1] == "POSITIONAL_OR_KEYWORD"]
         assert now["calls"][name][: len(by_position)] == by_position, name
@@ -61,10 +66,43 @@ def test_results_keys_and_signatures(stored):
 @pytest.mark.parametrize("long_text", ["truncate", "align"])
 def test_bundled_keeps_its_scores(long_text):
     scores, signature = EXPECTED["bundled"][long_text]
-    scorer = MeaningBERTScorer("bundled", long_text=long_text, aligner=1)
+    scorer = MeaningBERTScorer("bundled", long_text=long_text)
     assert scorer.score(*BUNDLED_PAIRS) == approx(scores, abs=0.01)
     assert type(scorer.signature) is str
-    assert without_versions(scorer.signature) == without_versions(signature)
+    assert_keeps(without_versions(scorer.signature), without_versions(signature))
+
+
+@pytest.mark.parametrize("name", SECOND["shipped"])
+def test_shipped_checkpoints_keep_their_scores(name):
+    now = second_surface.shipped_scores(name)
+    for method, (scores, signature) in SECOND["shipped"][name].items():
+        assert now[method] == [approx(scores, abs=0.01), signature]
+
+
+def test_check_and_reward_keep_their_calls_and_keys(cli):
+    assert_keeps(second_surface.observe_check(), SECOND["check"])
+
+
+def test_ranking_keeps_its_keys(stored):
+    released = json.loads(re.sub(r"\|aligner:\d+", "", json.dumps(SECOND["ranking"])))
+    assert_keeps(second_surface.observe_ranking(), released)
+
+
+def test_an_unfinished_check_of_the_first_judge_is_checked_again(cli, tmp_path):
+    shutil.copytree(FIXTURES, tmp_path, dirs_exist_ok=True)
+    shutil.copy(SECOND_FIXTURES / "checked.jsonl.partial", tmp_path)
+    run = cli(*second_surface.CHECKING)
+    assert run.status == 3 and "3 rows that judge 1 checked" in run.err
+    assert "Resuming" not in run.err and pd.read_json("checked.jsonl", lines=True).risk.count() == 5
+    assert not Path("checked.jsonl.partial").exists()
+
+
+def test_a_released_finding_opens():
+    (saved,) = SECOND["check"]["to_dict"]["findings"][0]
+    assert (Finding.from_dict(saved).message, Finding.from_dict(saved).risk) == (
+        saved["message"],
+        1,
+    )
 
 
 @pytest.mark.parametrize("name", ["lora", "full"])
@@ -74,11 +112,14 @@ def test_trained_checkpoints(stored, name):
     assert MeaningBERTScorer(name).score(*PAIRS) == approx(expected, abs=0.01)
 
 
-def test_an_unfinished_run_ends_on_the_weights_it_would_have(stored, cli):
-    run = cli(*TRAINING, "--output", "killed")
+@pytest.mark.parametrize(
+    ("folder", "expected"),
+    [("killed", EXPECTED["checkpoints"]["lora"]), ("stopped", SECOND["trained"])],
+)
+def test_an_unfinished_run_ends_on_the_weights_it_would_have(stored, cli, folder, expected):
+    run = cli(*TRAINING, "--output", folder)
     assert run.status == 0 and "Resuming from step" in run.err
-    expected = EXPECTED["checkpoints"]["lora"]
-    assert MeaningBERTScorer("killed").score(*PAIRS) == approx(expected, abs=0.05)
+    assert MeaningBERTScorer(folder).score(*PAIRS) == approx(expected, abs=0.05)
 
 
 @pytest.mark.parametrize("model", ["full", "roberta"])

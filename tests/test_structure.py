@@ -24,7 +24,7 @@ from meaningbert.models.folders import hash_model
 
 # A folder imports only from those after it.
 ORDER = (
-    "cli demo export comparison training checking explanation auditing corpus hints reports files "
+    "cli demo export comparison training checking auditing corpus hints reports files "
     "scoring models text basics"
 )
 PACKAGE = ROOT / "meaningbert"
@@ -144,19 +144,28 @@ class LengthScorer(Scorer):
     def _score_pairs(self, pairs):
         return np.array([[len(b) / len(a)] for a, b in pairs]), np.zeros(len(pairs), bool)
 """
+RULE = """
+KINDS = {"shouting": "is all in capitals"}
+
+def find(case):
+    for group in case.groups:
+        if group.written[1].text.isupper():
+            yield case.finding("shouting", "“{1}” shouts", group.written, group)
+"""
 EXTENDED = """
 import json, evaluate, meaningbert
 from meaningbert.cli.main import main
 texts = {"references": ["The old bridge shut."], "predictions": ["It closed."]}
 main(["score", "in.arrows", "--model", "second", "--engine", "wrapping", "--output", "out.arrows"])
 main(["score", "in.arrows", "--metric", "length"])
+main(["check", "--text", "Go now.", "GO NOW.", "--model", "second"])
 main(["export-space", "space", "--repo", "me/meaningbert"])
 assert meaningbert.LengthScorer().score(*texts.values()) == [0.5]
 print(json.dumps(evaluate.load(meaningbert.metric_path("length")).compute(**texts)))
 """
 
 
-def test_a_checkpoint_an_engine_a_format_and_a_metric_go_where_contributing_says(tmp_path, bundled):
+def test_a_checkpoint_engine_format_rule_and_metric_go_where_contributing_says(tmp_path, bundled):
     def replace_in(path, old, new):
         text = path.read_text()
         assert old in text
@@ -178,6 +187,7 @@ def test_a_checkpoint_an_engine_a_format_and_a_metric_go_where_contributing_says
     )
     (package / "models/engines/wrapping.py").write_text(ENGINE)
     (package / "files/formats/arrows.py").write_text(FORMAT)
+    (package / "checking/rules/shouting.py").write_text(RULE)
     (package / "scoring/length.py").write_text(METRIC)
     entry = "'length': Metric('scoring.length', 'LengthScorer', 'metrics/length/length.py'),"
     replace_in(package / "scoring/registry.py", '"nli": M', entry + '"nli": M')
@@ -196,6 +206,7 @@ def test_a_checkpoint_an_engine_a_format_and_a_metric_go_where_contributing_says
         first - 10, abs=0.01
     )
     assert "checkpoint:second" in out and "engine:wrapping" in out and "Mean length: 0.500" in out
+    assert "shouting: “GO NOW.” shouts" in out
     assert json.loads(out.splitlines()[-1])["length"] == 0.5
     for name in ("metrics/length/length.py", "models_engines_wrapping.py"):
         assert (root / "space" / name).is_file()

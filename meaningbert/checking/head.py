@@ -111,13 +111,14 @@ def side_features(reading: Reading) -> list[float]:
 def pair_risk(weights: dict[str, np.ndarray], readings: Sequence[Reading], score: float) -> float:
     views = pair_features(readings, score).items()
     risks = [_risk(weights[f"{name}.weights"], features) for name, features in views]
-    # Raters let many a lost "only" pass. Readers of a rule do not, so its own doubt is a floor.
-    for reading in readings:
-        for (start, end), doubt in zip(reading.words, reading.doubts, strict=True):
-            qualifiers = [
-                m for m in reading.markers if is_qualifier(reading.passage.text[slice(*m)])
-            ]
-            risks += [min(doubt, _HIGHEST_RISK)] * overlaps((start, end), qualifiers)
+    # Raters let many a lost "only" pass. Readers of a rule do not, so its own doubt is a floor,
+    # which is higher the less else has changed.
+    for side, reading in enumerate(readings):
+        text = reading.passage.text
+        qualifiers = [span for span in reading.markers if is_qualifier(text[slice(*span)], side)]
+        for span, doubt in zip(reading.words, reading.doubts, strict=True):
+            if overlaps(span, qualifiers):
+                risks.append(min(doubt ** (1 - _overlap(readings) / 2), _HIGHEST_RISK))
     return max(risks)
 
 
@@ -138,11 +139,15 @@ def pair_features(readings: Sequence[Reading], score: float) -> dict[str, list[f
     blend = [*scores, *sides.min(0), *sides.max(0), marker, max(marker, other), total]
     views = {"score": scores, "blend": blend}
     if marker > max(other, 0.5):
-        one, two = (stems(reading.passage.text) for reading in readings)
-        overlap = len(one & two) / max(1, len(one | two))
+        overlap = _overlap(readings)
         is_swap = all(reading.markers for reading in readings)
         views["certainty"] = [scores[1], sides[:, 0].min(), _logit(marker), overlap, is_swap]
     return views
+
+
+def _overlap(readings: Sequence[Reading]) -> float:
+    one, two = (stems(reading.passage.text) for reading in readings)
+    return len(one & two) / max(1, len(one | two))
 
 
 def _risk(weights: np.ndarray, features: list[float]) -> float:

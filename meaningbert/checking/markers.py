@@ -20,6 +20,7 @@ _CLASSES = {
     "universal": "always|all|every|entirely|completely",
     "only": "only|solely|exclusively|alone",
 }
+_QUALIFIERS = ("only", "usual", "likely", "occasional")
 _MARKER = re.compile(
     "|".join(rf"\b(?P<{name}>{words})\b" for name, words in _CLASSES.items())
     + r"|(?P<question>\?)",
@@ -36,7 +37,10 @@ def changed_markers(text: str, other: str) -> list[Span]:
     return [marker.span() for marker in own if surplus[marker.lastgroup]]
 
 
-def is_qualifier(marker: str) -> bool:
-    """A verb such as "should" often goes harmlessly, into a command. "Only" seldom does."""
+def is_qualifier(marker: str, side: int) -> bool:
+    """A verb such as "should" often goes harmlessly, into a command. "Only" seldom does.
+
+    Nor does the source's question mark, while a new one may just be polite.
+    """
     found = _MARKER.fullmatch(marker)
-    return found is not None and found.lastgroup in ("only", "usual", "likely", "occasional")
+    return (found is not None and found.lastgroup in _QUALIFIERS) or (marker == "?" and side == 0)

@@ -66,10 +66,10 @@ def summary(rows: Iterable[CheckedRow], unit: str = "row") -> str:
         total, failed = total + 1, failed + (not row.passed)
         kinds.update(sorted({finding.kind for finding in row.findings if not finding.allowed}))
     causes = ", ".join(f"{kind} in {count:,}" for kind, count in kinds.most_common())
-    passing = f"{total - failed:,} of {total:,} {unit}{' passes' if total == 1 else 's pass'}"
-    return (
-        f"{passing}; {failed:,} fail{'s' * (failed == 1)} ({causes})." if failed else f"{passing}."
-    )
+    if total == 1:
+        return f"The {unit} fails ({', '.join(kinds)})." if failed else f"The {unit} passes."
+    passing = f"{total - failed:,} of {total:,} {unit}s pass"
+    return f"{passing}; {failed:,} fail ({causes})." if failed else f"{passing}."
 
 
 def as_text(row: CheckedRow) -> str:

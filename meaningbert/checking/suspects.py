@@ -10,6 +10,8 @@ from .evidence import Opinion, Reading
 # A phrase starts at a word with this share of the group's highest doubt, and grows over
 # neighbours with this share of that. Both were chosen on words that people marked.
 _STARTS_AT, _GROWS_AT = 0.3, 0.3
+# A condition that is lost beside another fault is a finding of its own.
+_CLAUSE_OPENERS = {"unless", "if", "except", "until", "because", "provided", "but", "although"}
 
 
 class Suspect(NamedTuple):
@@ -73,7 +75,13 @@ def _belong_together(reading: Reading, last: int, number: int) -> bool:
     between = reading.passage.text[reading.words[last][1] : reading.words[number][0]]
     gap = [word(reading, n) for n in range(last + 1, number)]
     is_small = len(gap) <= 1 or (len(gap) <= 3 and FUNCTION_WORDS.issuperset(gap))
-    return is_small and not re.search(r"[.!?;:] ", between) and not (gap and "," in between)
+    opens_clause = not _CLAUSE_OPENERS.isdisjoint([*gap, word(reading, number)])
+    return (
+        is_small
+        and not opens_clause
+        and not re.search(r"[.!?;:] ", between)
+        and not (gap and "," in between)
+    )
 
 
 def _is_marker(reading: Reading, number: int) -> bool:

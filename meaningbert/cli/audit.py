@@ -4,7 +4,8 @@ import argparse
 import json
 from typing import Any
 
-from .options import add_column_flags, add_command, add_model_flags, model_options, show_notes
+from .check import add_policy_flags
+from .options import add_column_flags, add_command, add_model_flags, flag, model_options, show_notes
 
 
 def register(commands: Any) -> None:
@@ -19,11 +20,19 @@ def register(commands: Any) -> None:
     add("--resamples", type=int, default=1000, help="default: %(default)s")
     add("--seed", type=int, default=0)
     add("--json", action="store_true")
+    add("--check", action="store_true", help="measure `check` instead, and suggest a --max-risk")
+    add_policy_flags(parser.add_argument_group("with --check"))
     add_column_flags(parser, labelled=True)
     add_model_flags(parser)
 
 
 def run(args: argparse.Namespace) -> None:
+    if args.check:
+        return _audit_check(args)
+    if args.allow or args.deny or args.protect or args.nli_model or args.max_risk is not None:
+        raise ValueError("--allow, --deny, --protect, --max-risk and --nli-model need --check.")
+    if args.by and not args.files:
+        raise ValueError("--by names a column of your files. Pass one, or leave it out.")
     from ..auditing.markdown import audit_markdown
     from ..auditing.run import audit_files
     from ..files.labelled import Labelling
@@ -35,3 +44,36 @@ def run(args: argparse.Namespace) -> None:
     show_notes(notes)
     facts = report.to_dict(split=args.split, notes=notes)
     print(json.dumps(facts, indent=2) if args.json else audit_markdown(report))
+
+
+def _audit_check(args: argparse.Namespace) -> None:
+    from ..checking import calibration
+    from ..checking.policy import Policy
+    from ..files.labelled import Labelling
+
+    options = model_options(args)
+    if not args.files:
+        raise ValueError("--check measures on your own labelled rows. Pass a file of them.")
+    unused = [n for n in ("identical", "unrelated", "plot", "by") if getattr(args, n)]
+    for name in unused + [name for name in ("metric", "labels") if name in options]:
+        raise ValueError(f"{flag(name)} does not go with --check. Leave it out.")
+    policy = Policy.of(args.allow, args.deny, args.protect, args.max_risk)
+    read = [
+        calibration.read_labelled(f, Labelling.among(vars(args)), args.split) for f in args.files
+    ]
+    show_notes(note for _, notes in read for note in notes)
+    from ..checking.checker import load_checker
+    from ..corpus.run import ThisProcess, with_progress
+
+    checker = load_checker(nli_model=args.nli_model, policy=policy, progress=False, **options)
+    files = []
+    for name, (pairs, _) in zip(args.files, read, strict=True):
+        done = with_progress(ThisProcess(checker), iter(calibration.as_rows(pairs)), len(pairs))
+        risks = [risk for _, result in done for risk in result.columns()["risk"]]
+        files.append(
+            {"file": name, **calibration.figures(pairs, risks, checker.max_risk, args.seed)}
+        )
+    if args.json:
+        print(json.dumps({"format": 1, "files": files, "hashcode": checker.signature}, indent=2))
+    else:
+        print(*map(calibration.as_text, files), f"Signature: {checker.signature}", sep="\n")

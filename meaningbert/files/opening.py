@@ -11,13 +11,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from .compression import unpacked
-from .documents.kinds import is_binary_document
+from .documents.kinds import FOR_DOCUMENTS, MARKUP_SUFFIXES, is_binary_document
 from .formats import BY_SUFFIX, FORMATS
 from .lookalikes import doubt_lines
 from .table import PathLike, Reading, Record, Source, Table
 from .text import without_ending
-
-_FOR_DOCUMENTS = "To check one whole document against another, run: meaningbert check OLD NEW"
 
 
 def open_table(
@@ -27,10 +25,9 @@ def open_table(
     name = name or ("standard input" if file == "-" else os.fspath(file))
     source = Source(_rereadable(file, name), name, reading or Reading())
     if is_binary_document(source.path):
-        raise ValueError(f"{name} is a document, and this takes a table. {_FOR_DOCUMENTS}")
-    if source.suffix in (".md", ".markdown", ".html", ".htm"):
-        source.advice = _FOR_DOCUMENTS
-        source.notes += [f"{name}: read as one text a line. {_FOR_DOCUMENTS}"] * plain
+        raise ValueError(f"{name} is a document, and this takes a table. {FOR_DOCUMENTS}")
+    if plain and source.suffix in MARKUP_SUFFIXES:
+        source.notes.append(f"{name}: read as one text a line. {FOR_DOCUMENTS}")
     with unpacked(source.path, name) as stream:
         start = stream.read(8)
     known = [format for format in FORMATS if start.startswith(format.magic)]

@@ -12,6 +12,7 @@ from typing import Any, ClassVar, TypeVar
 
 from .columns import KNOWN, find_column, normal
 from .compression import inner_name
+from .documents.kinds import FOR_DOCUMENTS, MARKUP_SUFFIXES
 from .text import TextFile
 
 PathLike = str | os.PathLike[str]
@@ -99,7 +100,9 @@ class Table:
         try:
             return find_column(self.columns, wanted, usual, setting, self.name)
         except ValueError as error:
-            raise ValueError(f"{error} {self.source.advice}".strip()) from None
+            advice = self.source.advice
+            advice = FOR_DOCUMENTS if self.source.suffix in MARKUP_SUFFIXES else advice
+            raise ValueError(f"{error} {advice}".strip()) from None
 
 
 @dataclass(frozen=True)

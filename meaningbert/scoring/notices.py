@@ -21,19 +21,8 @@ def notices_of(
 
     `total` is the number of rows, for a result that was too large to keep its scores.
     """
-
-    def share(found: list[int]) -> str:
-        shown = ", ".join(map(name or str, found[:5])) + (", ..." if len(found) > 5 else "")
-        word = "" if name else "row " if len(found) == 1 else "rows "
-        return f"{len(found)} of {total or len(result.scores)} rows ({word}{shown})"
-
-    notices = []
-    if result.blank:
-        notices += [f"Empty text in {share(result.blank)}: each scores 0 and counts in the mean."]
-    if result.truncated:
-        cut = f"Text over the token limit was truncated in {share(result.truncated)}."
-        notices += [f"{cut} {result.cut_advice()}"]
-    return notices + (language_notices(rows) if result.metric == Result.metric else [])
+    foreign = language_notices(rows) if result.metric == Result.metric else []
+    return result.notices(name, total) + foreign
 
 
 def language_notices(rows: Sequence[Row]) -> list[str]:

@@ -1,7 +1,7 @@
 """What every scorer returns."""
 
 import statistics
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -60,6 +60,18 @@ class Result:
             self.metric: self.scores,
             f"{self.metric}_truncated": [row in cut for row in range(len(self.scores))],
         }
+
+    def notices(self, name: Callable[[int], str] | None = None, total: int = 0) -> list[str]:
+        """Those that need no texts. notices.py has them all."""
+
+        def share(rows: list[int]) -> str:
+            shown = ", ".join(map(name or str, rows[:5])) + (", ..." if len(rows) > 5 else "")
+            word = "" if name else "row " if len(rows) == 1 else "rows "
+            return f"{len(rows)} of {total or len(self.scores)} rows ({word}{shown})"
+
+        blank = f"Empty text in {share(self.blank)}: each scores 0 and counts in the mean."
+        cut = f"Text over the token limit was truncated in {share(self.truncated)}."
+        return [blank] * bool(self.blank) + [f"{cut} {self.cut_advice()}"] * bool(self.truncated)
 
 
 def mean_of(values: Sequence[float]) -> float | None:

@@ -7,10 +7,7 @@ import warnings
 from pathlib import Path
 from xml.etree import ElementTree
 
-try:
-    from .surface import BUNDLED_PAIRS, PAIRS, without_versions
-except ImportError:  # when the fixtures are written
-    from surface import BUNDLED_PAIRS, PAIRS, without_versions
+from release.surface import BUNDLED_PAIRS, PAIRS, without_versions
 
 CHECKING = ["check", "pairs.jsonl", "--model", "full", "--output", "checked.jsonl"]
 MOVED_CLAUSE = (

@@ -14,9 +14,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from second_surface import CHECKING, observe_check, observe_ranking, run, shipped_scores
+sys.path.insert(0, str(Path(__file__).parent.parent))
+from release.second_surface import CHECKING, observe_check, observe_ranking, run, shipped_scores
+from release.surface import PAIRS, TRAINING, describe_interface
 from servers import Hub, serving, wait_until
-from surface import PAIRS, TRAINING, describe_interface
 
 FOLDER = Path(__file__).resolve().with_name("2f13788")
 FIRST = FOLDER.with_name("0.1.0")

@@ -231,7 +231,7 @@ _READERS = [
         (r"(?<![\d/.])(?<!\d )(?P<top>[1-9])/(?P<bottom>[1-9]\d?)(?![\d/])", _ratio),
         (r"(?<![\d/.,])(?!(?<=\d )\d/\d\b)\d{1,4}(?:/\d{1,4})+(?![.,]?\d)", _series),
         (
-            rf"(?<!and )(?<!and a )\b(?:(?P<top>a|one|two|three|four)[ -])?{_PART}"
+            rf"(?<!and[ -]a[ -])(?!(?<=and[ -])a[ -])\b(?:(?P<top>a|one|two|three|four)[ -])?{_PART}"
             rf"(?! (?:of )?a {SCALE})",
             _ratio,
         ),

@@ -80,9 +80,14 @@ def _by_phrase(case: Case, group: Evidence, opinion: Opinion) -> Iterator[Findin
             ]
         elif not counterpart and has_moved and other.entailment < 50:
             kind, message = "changed", f"“{{{own.side}}}” plays another part"
+        mine, counterpart = _without_shared_ends(own, counterpart, words)
         elsewhere = phrase(other, counterpart) if counterpart else group.written[1 - own.side]
         is_placed = counterpart or kind in _ONE_SIDED
-        parts = on_side(own.side, own.passage, elsewhere if is_placed else elsewhere[:0])
+        parts = on_side(
+            own.side,
+            phrase(opinion.readings[own.side], mine),
+            elsewhere if is_placed else elsewhere[:0],
+        )
         yield case.finding(kind, message, parts, group, risk)
         contradicts = False
 
@@ -111,6 +116,16 @@ def _counterpart(own: Suspect, gaps: list[Gap], words: list[list[str]]) -> range
         if _touch(mine, own.words) and is_like_in_size and new:
             return theirs
     return range(0)
+
+
+def _without_shared_ends(own: Suspect, theirs: range, words: list[list[str]]) -> Gap:
+    mine = own.words
+    for end, rest in ((0, slice(1, None)), (-1, slice(-1))):
+        while min(len(mine), len(theirs)) > 1:
+            if words[own.side][mine[end]] != words[1 - own.side][theirs[end]]:
+                break
+            mine, theirs = mine[rest], theirs[rest]
+    return mine, theirs
 
 
 def _touch(one: range, other: range) -> bool:

@@ -3,7 +3,9 @@
 import zipfile
 from pathlib import Path
 
-SUFFIXES = (".docx", ".pdf", ".md", ".markdown", ".mdx", ".html", ".htm", ".txt", ".text", ".rst")
+MARKUP_SUFFIXES = (".md", ".markdown", ".mdx", ".html", ".htm")
+SUFFIXES = (".docx", ".pdf", *MARKUP_SUFFIXES, ".txt", ".text", ".rst")
+FOR_DOCUMENTS = "To check one whole document against another, run: meaningbert check OLD NEW"
 # Packed or unpacked.
 MOST_BYTES = 200 << 20
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"
