@@ -86,7 +86,8 @@ def fit_words(examples: list[Example]) -> Weights:
     last = torch.nn.Linear(HIDDEN, 1)
     first.weight.data *= 0.1
     others = [first.bias, *extra.parameters(), *last.parameters()]
-    optimiser = torch.optim.Adam([{"params": [first.weight], "lr": 3e-4}, {"params": others}], 1e-2)
+    optimiser = torch.optim.Adam([first.weight], 3e-4)
+    optimiser.add_param_group({"params": others, "lr": 1e-2})
     faulty = [
         e.row.faulty for e in examples for s in e.sides if s.marked is not None for _ in s.flags
     ]

@@ -20,7 +20,7 @@ Marks = list[Span] | None
 
 
 class Marked(NamedTuple):
-    """A side's `marks` are None if nobody said. `before` is in view when that side is the premise."""
+    """A side's `marks` are None if nobody said. A premise starts with its `before`."""
 
     texts: Pair
     faulty: bool
@@ -174,8 +174,8 @@ def _marks(cell: str) -> Marks:
 
 def _differences(one: str, other: str) -> tuple[list[Span], list[Span]]:
     spans = split_words(one), split_words(other)
-    words = ([t[a:b].lower() for a, b in own] for t, own in zip((one, other), spans, strict=True))
-    edits = [e for e in difflib.SequenceMatcher(None, *words).get_opcodes() if e[0] != "equal"]
+    old, new = ([t[a:b].lower() for a, b in s] for t, s in zip((one, other), spans, strict=True))
+    edits = [e for e in difflib.SequenceMatcher(None, old, new).get_opcodes() if e[0] != "equal"]
     return (
         [(spans[0][i][0], spans[0][j - 1][1]) for _, i, j, _, _ in edits if i < j],
         [(spans[1][i][0], spans[1][j - 1][1]) for _, _, _, i, j in edits if i < j],

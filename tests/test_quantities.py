@@ -166,8 +166,8 @@ def test_only_what_is_exactly_and_unambiguously_equal_is_respelled_for_the_model
     "name",
     re.findall(
         r"\S+",
-        "kg mg µg ng ounce pound stone tonne km cm mm inch foot yard mile hectare acre ml µl dl pint "
-        "gallon minute hour day week ms mph kJ kWh kW mV mA GHz kPa bar psi mmHg mmol GB kB",
+        "kg mg µg ng ounce pound stone tonne km cm mm inch foot yard mile hectare acre ml µl dl "
+        "pint gallon minute hour day week ms mph kJ kWh kW mV mA GHz kPa bar psi mmHg mmol GB kB",
     ),
 )
 def test_sizes_agree_with_pint(name):
@@ -184,7 +184,8 @@ def test_a_negation_may_turn_a_bound_round():
 
 
 PIECES = "1|0|2.5|3,000|one|half|a|in|of|to|and|mg|°C|%|/|:|-|"
-PIECES += "per|day|May|am|$|times|every|ſ|²|٣|dozen|point|İ|FRİDAY|firſt|th|k|twenty|first|lakh|1/2|minus|,|noon|0s"
+PIECES += "per|day|May|am|$|times|every|ſ|²|٣|dozen|point|İ|"
+PIECES += "FRİDAY|firſt|th|k|twenty|first|lakh|1/2|minus|,|noon|0s"
 
 
 @given(st.lists(st.sampled_from([*PIECES.split("|"), *" " * 14]), max_size=25).map("".join))

@@ -42,8 +42,12 @@ def read_accepted(path: Path) -> set[Entry]:
     try:
         saved = json.loads(path.read_bytes())
         if saved["format"] <= FORMAT:
-            own = ({name: item[name] for name in Entry._fields} for item in saved["accepted"])
-            return {Entry(**item | {"context": tuple(item["context"])}) for item in own}
+            return {
+                Entry(
+                    own["file"], tuple(own["context"]), own["kind"], own["source"], own["rewrite"]
+                )
+                for own in saved["accepted"]
+            }
     except (ValueError, KeyError, TypeError) as error:
         raise ValueError(
             f"{path} is not a file of accepted findings ({type(error).__name__}: {error}). "

@@ -54,7 +54,7 @@ def figures(
         has_both = 0 < faulty[others].sum() < others.sum()
         limits[~others] = _best(values[others], faulty[others]) if has_both else max_risk
     good = np.sort(values[~faulty])
-    below = sum(np.searchsorted(good, values[faulty], side) for side in ("left", "right"))  # type: ignore[call-overload]
+    below = sum(np.searchsorted(good, values[faulty], side) for side in ("left", "right"))
     return {
         "faithful": len(good),
         "faulty": int(faulty.sum()),

@@ -102,7 +102,7 @@ class Checker(Scorer):
             ranks = [(sum(not f.allowed for f in one.findings), -one.score) for one in own]
             references.append(ranks.index(min(ranks)))
             best.append(own[references[-1]])
-        details = {
+        details: dict[str, list[Any]] = {
             "findings": [[finding.to_dict() for finding in own.findings] for own in best],
             "reference": references,
             "unlisted_risk": [own.unlisted_risk for own in best],

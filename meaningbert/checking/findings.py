@@ -31,7 +31,9 @@ class Finding:
         sides = [saved[name] for name in _SIDES]
         spans = [side and (side["start"], side["end"]) for side in sides]
         texts = [side and side["text"] for side in sides]
-        later = {name: saved[name] for name in ("allowed", "risk", "accepted") if name in saved}
+        later: dict[str, Any] = {
+            name: saved[name] for name in ("allowed", "risk", "accepted") if name in saved
+        }
         later["context"] = tuple(saved.get("context", cls.context))
         return cls(saved["kind"], saved["message"], spans[0], spans[1], texts[0], texts[1], **later)
 

@@ -134,7 +134,8 @@ def _read(questions: list[tuple[str, Passage, Passage]], judges: Judges) -> list
     readings = []
     for number, (premise, own, other) in enumerate(questions):
         markers = changed_markers(own.text, other.text) if other else []
-        reading = Reading(own, *percentages[number], markers=markers)
+        entailment, contradiction = percentages[number]
+        reading = Reading(own, entailment, contradiction, markers=markers)
         if head.has_words:
             doubts = head.doubts(states[number].words, own.text, premise, markers)
             reading = reading._replace(words=split_words(own.text), doubts=doubts)

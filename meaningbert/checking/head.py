@@ -1,4 +1,4 @@
-"""The small learned parts of `check`, which read an NLI model's states. recipes/heads.py fits them."""
+"""The small learned parts of `check`, on an NLI model's states. recipes/heads.py fits them."""
 
 import functools
 import hashlib

@@ -1,5 +1,6 @@
 """A text's headings, paragraphs, list items, table rows and code, without their markup."""
 
+import itertools
 import re
 import unicodedata
 from dataclasses import dataclass, field
@@ -15,7 +16,8 @@ _HEADING_NUMBER = re.compile(r"\d\d?[.)] +|\d\d?(?:\.\d\d?)+\.? +(?=[A-Z][a-z])"
 _FOOTNOTE_OR_BOX = re.compile(r"\[\^\w+\]:?|^\[[ x]\] ")
 # Emoji, less the ticks and crosses, which say yes and no.
 _PICTURES = re.compile(
-    "(?![✅✓✔☑❌❎✗✘✖🚫⛔])[\U0001f000-\U0001faff\u2600-\u27bf\u2b50\u231a-\u23ff\ufe0f\u200d\u20e3]+ ?"
+    "(?![✅✓✔☑❌❎✗✘✖🚫⛔])"
+    "[\U0001f000-\U0001faff\u2600-\u27bf\u2b50\u231a-\u23ff\ufe0f\u200d\u20e3]+ ?"
 )
 
 
@@ -110,7 +112,7 @@ class _Builder:
             block.kind, block.lead_in = "item", last.lead_in if follows else self._lead_in()
             if label[0][:4].lower() == "step":
                 block.steps = last.steps if follows and last.steps is not None else len(self.blocks)
-        if label := label or (block.level and _HEADING_NUMBER.match(block.passage.text)):
+        if label := label or (_HEADING_NUMBER.match(block.passage.text) if block.level else None):
             block.passage = block.passage[label.end() :]
         if not any(unicodedata.category(c)[0] in "LNS" for c in block.passage.text):
             return
@@ -178,7 +180,7 @@ def _lines(passage: Passage) -> list[Passage]:
     """Wrapped lines stay together. A short line before a capital ended on purpose."""
     lines = list(re.finditer(r"\S(?:[^\n]*\S)?", passage.text))
     starts = [0]
-    for number, (line, following) in enumerate(zip(lines, lines[1:], strict=False)):
+    for number, (line, following) in enumerate(itertools.pairwise(lines)):
         is_short = len(line[0]) < _LONGEST_SHORT_LINE and following[0][0].isupper()
         runs_on = re.search(r"\b(?:an?|the|of|to|in|on|at|by|for|with|and|or|from)$", line[0])
         signs_off = line[0][-1] == "," and len(lines) - number <= 4 and lines[-1][0][-1].isalnum()

@@ -95,7 +95,8 @@ DATES_AND_TIMES = (
     (rf"\b{_MONTH}(?!\w)(?: (?:the )?{_DAY}(?![:.,]\d))?{_YEAR}", _date),
     (rf"{_HOUR}{_MINUTES} ?(?P<half>[ap])\.?m\b", _clock),
     (
-        rf"(?:(?<=\bat )|(?<=\bby )|(?=\S+ (?:past|o['’]))|(?=\d\d?:)){_HOUR}{_MINUTES}{_OF_THE_DAY}",
+        rf"(?:(?<=\bat )|(?<=\bby )|(?=\S+ (?:past|o['’]))|(?=\d\d?:))"
+        rf"{_HOUR}{_MINUTES}{_OF_THE_DAY}",
         _clock,
     ),
     (r"(?P<past>)(?<![\d:])(?P<hour>\d\d?):(?P<minutes>[0-5]\d)\b(?!:)", _clock),

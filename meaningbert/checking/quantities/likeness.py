@@ -113,7 +113,7 @@ def _may_be_alike(
         return x == y  # "a day" and "daily"
     if set(dimensions) == {"time", "months"}:  # months differ in length
         seconds, months = (x, y) if dimensions[0] == "time" else (y, x)
-        return abs(seconds - months * _MONTH) <= max(3 * _DAY, seconds * _CONVERTED)
+        return abs(seconds - months * _MONTH) <= max(Fraction(3 * _DAY), seconds * _CONVERTED)
     if any(own in ("", *_COUNTING, "series") for own in dimensions):  # "aged 65", "65 years"
         shared = set(a.numbers) & set(b.numbers) - {None}
         return "weekday" not in dimensions and bool(shared)

@@ -21,7 +21,8 @@ DIGITS = (
 _AND_A_PART = r"(?:[ -]and[ -]a[ -]half\b| ?[½¼¾⅓⅔]| [1-7]/[2-8]\b)"
 _OF_A = r"(?:half|(?:a|one|three)[ -]quarters? of) a "
 NUMBER = (
-    rf"(?:(?<![\w.])(?:(?<![\d%)])(?<![\d%] )[-−]|minus |negative )?(?:{DIGITS}){_AND_A_PART}?(?: ?{SCALE})?"
+    rf"(?:(?<![\w.])(?:(?<![\d%)])(?<![\d%] )[-−]|minus |negative )?(?:{DIGITS})"
+    rf"{_AND_A_PART}?(?: ?{SCALE})?"
     rf"|[½¼¾⅓⅔]|\b(?:minus |negative )?(?:(?:{_OF_A}|a ){SCALE}|{_WORD})"
     rf"(?:[ -](?:{_WORD}|{SCALE})"
     rf"|(?:(?<=hundred)|(?<=thousand)) and {_WORD}| point {_WORD}){{0,9}}"
@@ -40,8 +41,8 @@ def value_of(number: str) -> Fraction | None:
     text = number.lower().strip()
     if opening := re.match(rf"[-−]|minus |negative |{_OF_A}", text):
         share = {"h": "1/2", "a": "1/4", "o": "1/4", "t": "3/4"}.get(text[0], "-1")
-        rest = value_of(("" if share == "-1" else "a ") + text[opening.end() :])
-        return rest and rest * Fraction(share)
+        size = value_of(("" if share == "-1" else "a ") + text[opening.end() :])
+        return size and size * Fraction(share)
     if part := re.search(_AND_A_PART, text):
         written = part[0].strip() if "/" in part[0] else unicodedata.numeric(part[0][-1], 0.5)
         whole, scale = text[: part.start()] or "0", text[part.end() :].strip()

@@ -37,7 +37,7 @@ _RANGE_LINK = re.compile(r" ?[-–—] ?|,? (?:to|and|or) |, ")
 
 
 def find_quantities(text: str, without: Iterable[Span] = ()) -> list[Quantity]:
-    # Offsets stay as they are. Any space is a space, and "ſ" is no "s".
+    # Offsets stay as they are. Any space is a space, and no rare letter passes for a plain one.
     written, text = text, re.sub(r"[^\S\u202f]|(?<!\d)\u202f|\u202f(?!\d)", " ", text)
     text = re.sub("[İıſ\u212a]", "x", text)
     free = list(text)
@@ -97,7 +97,7 @@ def _shared_out(found: list[Quantity], text: str) -> list[Quantity]:
         if is_bare and is_counted and not high.dimension.startswith(PERIOD) and link != ", ":
             low = replace(low, units=(*high.units, PLAIN) if high.dimension else low.units)
         if is_bare and 1000 < low.number < 2100 and low.number % 100 < high.number < 100:
-            years = (low.number // 100 * 100 + high.number,), (high.values,)  # "2012–13"
+            years = (low.number // 100 * 100 + high.number,), (high.values,)  # "2012-13"
             high = replace(high, values=years[0], others=years[1]) if len(link) == 1 else high
         found[place : place + 2] = low, high
     return found
@@ -142,8 +142,9 @@ def _ratio(match: Match) -> Quantity | None:
         return None  # "the third"
     is_count = parts.get("link") == "of"
     weak = bool(parts.get("part")) or (is_count and parts["top"].lower() == "one")
-    own = (top / bottom,), (RATIO,), (), (top, bottom)
-    return Quantity(*match.span(), *own, weak=weak, is_count=is_count)
+    return Quantity(
+        *match.span(), (top / bottom,), (RATIO,), (), (top, bottom), weak=weak, is_count=is_count
+    )
 
 
 def _series(match: Match) -> Quantity:
@@ -231,7 +232,8 @@ _READERS = [
         (r"(?<![\d/.])(?<!\d )(?P<top>[1-9])/(?P<bottom>[1-9]\d?)(?![\d/])", _ratio),
         (r"(?<![\d/.,])(?!(?<=\d )\d/\d\b)\d{1,4}(?:/\d{1,4})+(?![.,]?\d)", _series),
         (
-            rf"(?<!and[ -]a[ -])(?!(?<=and[ -])a[ -])\b(?:(?P<top>a|one|two|three|four)[ -])?{_PART}"
+            r"(?<!and[ -]a[ -])(?!(?<=and[ -])a[ -])"
+            rf"\b(?:(?P<top>a|one|two|three|four)[ -])?{_PART}"
             rf"(?! (?:of )?a {SCALE})",
             _ratio,
         ),

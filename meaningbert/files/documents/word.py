@@ -26,7 +26,7 @@ def read_word(path: Path, name: str) -> str:
     with path.open("rb") as file:
         if file.read(4) == OLD_OFFICE:
             raise ValueError(
-                f"{name} is encrypted, or in the old .doc format. Save it as .docx with no password."
+                f"{name} is encrypted, or an old .doc file. Save it as .docx with no password."
             )
         try:
             size = sum(member.file_size for member in zipfile.ZipFile(file).infolist())
