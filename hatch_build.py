@@ -1,4 +1,4 @@
-"""Chooses a wheel's adapters and licence, and copies in the top-level files that it needs.
+"""Chooses an archive's adapters and licence, and copies into a wheel the top-level files it needs.
 
 With MEANINGBERT_COMMERCIAL=1, the non-commercial adapters are left out.
 """
@@ -19,20 +19,19 @@ def _is_commercial() -> bool:
     return value == "1"
 
 
+def _is_non_commercial(folder: Path) -> bool:
+    return "licenses/by-nc" in (folder / "TERMS.md").read_text("utf-8")
+
+
 def _adapters(root: str) -> list[Path]:
-    terms = sorted(Path(root).glob("meaningbert/weights/*/TERMS.md"))
-    return [
-        t.parent
-        for t in terms
-        if not (_is_commercial() and "licenses/by-nc" in t.read_text("utf-8"))
-    ]
+    folders = [terms.parent for terms in sorted(Path(root).glob("meaningbert/weights/*/TERMS.md"))]
+    return [folder for folder in folders if not (_is_commercial() and _is_non_commercial(folder))]
 
 
 class Licence(MetadataHookInterface):
     def update(self, metadata: dict[str, Any]) -> None:
-        metadata["license"] = "MIT AND CC-BY-SA-4.0" + " AND CC-BY-NC-SA-4.0" * (
-            not _is_commercial()
-        )
+        restricted = any(map(_is_non_commercial, _adapters(self.root)))
+        metadata["license"] = "MIT AND CC-BY-SA-4.0" + " AND CC-BY-NC-SA-4.0" * restricted
         terms = (f"meaningbert/weights/{folder.name}/TERMS.md" for folder in _adapters(self.root))
         metadata["license-files"] = ["LICENSE", *terms]
 
@@ -46,6 +45,7 @@ class ProjectFiles(BuildHookInterface):
             return
         paths = (path for pattern in FILES for path in Path(self.root).glob(pattern))
         names = [path.relative_to(self.root).as_posix() for path in paths]
-        build_data["force_include"].update({n: f"meaningbert/_project/{n}" for n in names})
+        if self.target_name == "wheel":
+            build_data["force_include"].update({n: f"meaningbert/_project/{n}" for n in names})
         for folder in _adapters(self.root):
             build_data["force_include"][str(folder)] = f"meaningbert/weights/{folder.name}"

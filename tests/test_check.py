@@ -233,6 +233,10 @@ def test_the_reward_scores_the_answer_alone_and_can_be_sent_to_a_worker(bundled,
         completions=[*completions, HONEST], s=[SOURCE] * 3 + [None]
     )
     assert earned == [earned[0]] * 3 + [None] and earned[0] > 0.5
+    hidden = f"{HONEST} <style>{thought}</style>"
+    assert (
+        reward("s", bundled, nli_model=nli)(completions=[hidden], s=[SOURCE])[0] < 0.9 * earned[0]
+    )
     sent = pickle.loads(pickle.dumps(reward(device="cuda:7")))  # nothing has been loaded
     assert sent.__name__ == "meaning_kept"
     with pytest.raises(ValueError, match="cuda:7"):

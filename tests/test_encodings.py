@@ -15,14 +15,15 @@ WESTERN = [
     "The mayor of São Paulo paid €20 for the ticket to the museum.",
     "Add ½ cup of milk to the flour and stir it for a minute.",
     "Ångström’s law",
+    "Take 10 µg daily.",
+    "Señor Muñoz paid €20.",
+    "½ cup ± 3",
     "“Go,” she said – twice…",
 ]
 OTHERS = [
     ("Кошка сидит на ковре.", "cp1251"),
     ("Кошка сидит на ковре.", "koi8-r"),
     ("Η γάτα κάθεται στο χαλί.", "cp1253"),
-    ("Kedi paspasın üstünde oturuyor, değil mi?", "cp1254"),
-    ("Już późno, więc proszę państwa o zamknięcie okien, które są otwarte.", "cp1250"),
     ("猫がマットの上に座っている。", "shift_jis"),
     ("猫坐在垫子上，看着窗外的小鸟。", "gbk"),
     ("고양이가 매트 위에 앉아 있다.", "euc-kr"),
@@ -59,11 +60,19 @@ def test_damage_is_an_error(tmp_path, good_lines):
         list(open_pairs(tmp_path / "pairs.csv").read())
 
 
-@pytest.mark.parametrize("text", ["Take 10 µg daily.", "Señor Muñoz paid €20.", "½ cup ± 3"])
-def test_a_guess_from_a_few_words_is_named_and_can_be_corrected(tmp_path, text):
-    path = saved(tmp_path, text, "cp1252")
-    assert "If that is wrong, name its encoding" in open_pairs(path).notes[0]
-    assert next(open_pairs(path, Reading(encoding="cp1252")).read()).row.prediction == text
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Kedi paspasın üstünde oturuyor, değil mi?", "cp1254"),
+        ("Już późno, więc proszę państwa o zamknięcie okien, które są otwarte.", "cp1250"),
+        ("It is 5 × 3 m.", "cp1252"),
+    ],
+)
+def test_a_weak_guess_is_an_error_that_can_be_corrected(tmp_path, text, encoding):
+    path = saved(tmp_path, text, encoding)
+    with pytest.raises(ValueError, match="name its encoding"):
+        open_pairs(path)
+    assert next(open_pairs(path, Reading(encoding=encoding)).read()).row.prediction == text
 
 
 def test_the_flag_overrides(cli, tiny, tmp_path):

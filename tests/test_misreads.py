@@ -15,7 +15,7 @@ import pandas as pd
 import pytest
 from test_files import PAIRS, delimited, in_scratch, joined, texts, write  # noqa: F401
 
-from meaningbert import audit
+from meaningbert import audit, compare
 from meaningbert.cli.main import build_parser
 from meaningbert.files.labelled import Labelling
 from meaningbert.files.pairs import open_pairs
@@ -278,3 +278,26 @@ def test_control_files_are_read_like_any_other():
     options = {"reference_column": "x", "prediction_column": "y", "split": "test", "resamples": 5}
     report = audit(rated, lambda a, b: range(len(a)), identical=same, unrelated=other, **options)
     assert report["identical"]["pairs"] == report["unrelated"]["pairs"] == 1
+
+
+def test_a_run_that_repeats_its_sources_is_not_scored_against_itself(cli, tiny, tmp_path):
+    (tmp_path / "s.csv").write_text("id,source\n1,The old bridge shut.\n2,A dog ran off.\n")
+    rows = "1,The old bridge shut.,It has been closed.\n2,A dog ran off.,The dog has gone.\n"
+    (tmp_path / "run.csv").write_text(f"id,source,answer\n{rows}")
+    command = "score", "--references", "s.csv", "--predictions", "run.csv", "--model", tiny
+    assert "'answer' and 'source'. Name one with --prediction-column" in cli(*command).err
+    assert "It has been closed." in cli(*command, "--prediction-column", "answer").out
+
+
+def test_one_tables_rows_are_named_by_their_id(cli, tiny, tmp_path):
+    (tmp_path / "a.csv").write_text("key,source,rewrite\nk7,A cat.,\n")
+    assert "(id k7)" in cli("score", "a.csv", "--id", "key", "--model", tiny).err
+
+
+def test_rows_with_no_cluster_stand_alone(scorer):
+    texts = [f"The cat sat {n}." for n in range(6)]
+    systems = {"a": texts, "b": texts[::-1]}
+    with pytest.warns(UserWarning) as caught:
+        compare(texts, systems, scorer, resample_by=["x", "x", "", " ", None, float("nan")])
+    said = " ".join(str(warning.message) for warning in caught)
+    assert "4 rows have no label" in said and "With 5 clusters" in said

@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+import tarfile
 import zipfile
 
 import pytest
@@ -32,9 +33,12 @@ def test_a_wheel_built_from_the_sdist_works_outside_the_checkout(tiny, tmp_path)
 
 
 def test_the_commercial_wheel_holds_and_claims_nothing_non_commercial(tmp_path):
-    build = [sys.executable, "-m", "build", "-nw", "-o", tmp_path, ROOT]
+    build = [sys.executable, "-m", "build", "-n", "-o", tmp_path, ROOT]
     subprocess.run(build, check=True, env=os.environ | {"MEANINGBERT_COMMERCIAL": "1"})
+    with tarfile.open(next(tmp_path.glob("*.tar.gz"))) as sdist:
+        assert not [name for name in sdist.getnames() if "weights/bundled" in name]
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(site := tmp_path / "site")
+    assert len(list(site.glob("meaningbert/checking/heads/*.safetensors"))) == 3
     assert {
         p.parent.name for p in site.rglob("*") if p.name in ("adapter.safetensors", "TERMS.md")
     } == {"open-large"}

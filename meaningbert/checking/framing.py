@@ -14,6 +14,7 @@ Sides = tuple[list[Sentence], list[Sentence]]
 
 # A sentence that has more of its words in the other text is a rewrite of something there.
 _MOST_SHARED = 0.6
+_LONGEST = 300
 # A chat may put its preamble and its answer on one line.
 _OPENING = re.compile(r"""([^:]{3,120}:)\s+["“]?[A-Z\d]""")
 
@@ -68,7 +69,8 @@ def _lead_in(item: Sentence) -> Sentence:
 
 
 def _could_frame(sentence: Sentence, known: frozenset[str], protect: Sequence[str]) -> bool:
-    text = sentence.text
+    if len(text := sentence.text) > _LONGEST:
+        return False
     if sentence.block.kind in ("row", "code") or (sentence.is_heading and NEGATION.search(text)):
         return False
     words = stems(text) - FUNCTION_WORDS

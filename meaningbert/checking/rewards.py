@@ -89,10 +89,10 @@ class Reward:
 def _earned(judged: Judged) -> float:
     faults = (finding for finding in judged.findings if not finding.allowed)
     factors = (1 - fault.risk * (1 - _FACTORS.get(fault.kind, _OTHERWISE)) for fault in faults)
-    # Framing is never free, so there is nothing to gain by dressing content up as it.
-    case = judged.case
-    framing = sum(len(s.text) for s in case.sentences[1] if s.role != "content" and not s.copy)
-    share = (framing + len(case.reasoning.text)) / max(1, len(case.pair[1]))
+    # Whatever is not read as content costs, so nothing is gained by hiding words in it.
+    read = " ".join(s.text for s in judged.case.sentences[1] if s.role == "content" or s.copy)
+    kept, whole = (sum(map(str.isalpha, text)) for text in (read, judged.case.pair[1]))
+    share = max(0, whole - kept) / max(1, whole)
     return judged.score / 100 * min(factors, default=1) * (1 - share / 2)
 
 

@@ -17,6 +17,8 @@ from ..reports.tables import one_line
 from . import audit, check, checkpoints, compare, explain, score, space, train
 from .options import flag
 
+_IF_A_BUG = " (For the traceback, set MEANINGBERT_DEBUG=1.)"
+
 
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
@@ -49,7 +51,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
                 os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return 141
         except (ValueError, TypeError, ImportError) as error:
-            _say("error", error)
+            if os.environ.get("MEANINGBERT_DEBUG"):
+                raise
+            _say("error", f"{error}{_IF_A_BUG * isinstance(error, TypeError)}")
             return 1
         except OSError as error:
             _say("error", f"{str(error).rstrip('.')}.{advice()}")

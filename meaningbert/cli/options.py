@@ -84,7 +84,7 @@ def add_column_flags(parser: argparse.ArgumentParser, labelled: bool = False) ->
         for name, settings in _LABEL_FLAGS.items():
             group.add_argument(flag(name), **settings)
     else:
-        text = "join separate files on this column"
+        text = "name rows by this column, and join separate files on it"
         group.add_argument("--id", dest="id_column", metavar="COLUMN", help=text)
         text = "with --id: the references are a sample, so leave out the ids that they lack"
         group.add_argument("--ignore-extra-ids", action="store_true", help=text)

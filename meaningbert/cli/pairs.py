@@ -22,18 +22,19 @@ def add_pair_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def open_named_pairs(args: argparse.Namespace) -> "Pairs":
-    from ..files.pairs import join_pairs, open_pairs, open_side
+    from ..files.pairs import join_pairs, named_by_id, open_pairs, open_side
     from ..files.table import Reading
 
     reading = Reading.among(vars(args))
     if args.references and args.predictions and args.file is None:
         references = [open_side(path, "reference", reading) for path in args.references]
         return join_pairs(references, open_side(args.predictions, "prediction", reading))
-    if args.references or args.predictions or args.id_column:
-        raise ValueError("Pass one FILE, or both --references and --predictions, which --id joins.")
+    if args.references or args.predictions:
+        raise ValueError("Pass one FILE, or both --references and --predictions.")
     if args.file is None and sys.stdin.isatty():
         raise ValueError("There are no pairs. Pass a FILE, or --references and --predictions.")
-    return open_pairs(args.file or "-", reading)
+    pairs = open_pairs(args.file or "-", reading)
+    return named_by_id(pairs, args.id_column) if args.id_column else pairs
 
 
 def _has_saved_work(args: argparse.Namespace) -> bool:

@@ -91,7 +91,8 @@ def _present(
     from ..scoring.notices import ROWS_SAMPLED, notices_of, paragraph_advice
 
     kind, groups = backend.result_type, defaultdict(list)
-    keys = (item.id or number for number, item in enumerate(pairs.read(), 1))
+    joined = len(pairs.tables) > 1
+    keys = ((joined and item.id) or number for number, item in enumerate(pairs.read(), 1))
     if args.json or not args.output:
         whole = kind.joined(results, backend.signature)
         results = [whole]

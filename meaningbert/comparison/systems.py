@@ -87,8 +87,17 @@ def _units(
             f"are too narrow and p too small. Use {option('resample_by', 'source')}."
         )
         return ids, "row", [notice] * (len(set(units)) < len(ids))
+    notices = []
     if not isinstance(resample_by, str):
         units, resample_by = _row_labels("resample_by", resample_by, ids), "cluster"
+        blank = {
+            n for n, own in enumerate(units) if own is None or own != own or not str(own).strip()
+        }
+        units = [f"\0{n}" if n in blank else own for n, own in enumerate(units)]
+        notice = (
+            f"{len(blank)} rows have no label for {option('resample_by')}, so each stands alone."
+        )
+        notices += [notice] * bool(blank)
     elif check_choice("resample_by", resample_by, ("source", "row")) == "row":
         units = ids
     if len(set(units)) < 2:
@@ -96,7 +105,11 @@ def _units(
             f"All rows have one {resample_by}. Choose another {option('resample_by')}."
         )
     few = f"With {len(set(units))} {resample_by}s, the intervals are too narrow. Go by p."
-    return units, resample_by, [few] * (resample_by != "row" and len(set(units)) < _FEW_UNITS)
+    return (
+        units,
+        resample_by,
+        notices + [few] * (resample_by != "row" and len(set(units)) < _FEW_UNITS),
+    )
 
 
 def _row_labels(name: str, labels: Any, ids: list[Any]) -> list[Any]:

@@ -123,11 +123,11 @@ def aligned_rows(tables: Sequence[Table]) -> int | None:
 
 
 def labels_by_row(tables: Sequence[Table], column: str, setting: str) -> dict[str | int, str]:
-    """A column of the first table that has it, by id or else by position from 1."""
+    """A column of the first table that has it, by id where that joins them, or else by position."""
     having = (t for t in tables if names.matching(t.columns, {names.normal(column)}))
     table = next(having, tables[0])
     column, wanted = table.find(column, (), setting), table.source.reading.id_column
-    key = wanted and table.find(wanted, (), "id_column")
+    key = len(tables) > 1 and wanted and table.find(wanted, (), "id_column")
     labels: dict[str | int, str] = {}
     with contextlib.suppress(BadRowError):  # raised again when scoring reaches it
         for number, (_, values) in enumerate(table.records(), 1):

@@ -2,11 +2,11 @@
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from ..text.inputs import Row
-from .ids import IdIndex, aligned_rows
+from .ids import IdIndex, aligned_rows, as_id
 from .opening import open_table
 from .sides import text_column, text_in, texts_in
 from .table import PathLike, Reading, Table
@@ -52,6 +52,15 @@ def pairs_in(table: Table) -> Pairs:
 
     note = f"{table.name}: references in {reference!r}, predictions in {prediction!r}."
     return Pairs([table], table.columns, [reference, prediction], [*table.source.notes, note], read)
+
+
+def named_by_id(pairs: Pairs, id_column: str) -> Pairs:
+    column = pairs.tables[0].find(id_column, (), "id_column")
+
+    def read() -> Iterator[FileRow]:
+        return (item._replace(id=as_id(item.values.get(column)) or None) for item in pairs.read())
+
+    return replace(pairs, read=read)
 
 
 def join_pairs(references: Sequence[Table], predictions: Table) -> Pairs:

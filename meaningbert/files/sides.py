@@ -1,5 +1,6 @@
 """Chooses the column that holds one side of the pairs, and reads its cells as texts."""
 
+import contextlib
 import itertools
 import re
 
@@ -21,6 +22,16 @@ def text_column(table: Table, role: str, taken: str | None = None, alone: bool =
     column = table.find(wanted, usual, f"{role}_column")
     if role == "prediction" and wanted is None and names.normal(column) in names.MAYBE_GOLD:
         _check_not_gold(table, column, taken)
+    own = names.REFERENCE if role == "reference" else names.PREDICTION | names.MODEL_OUTPUT
+    # A run's file often repeats its sources. Scored against themselves, they would all get 100.
+    if wanted is None and names.normal(column) not in own and not table.plain:
+        others = [c for c in table.columns if c != column and not names.is_id(c)]
+        if rivals := _holding_prose(table, others):
+            raise ValueError(
+                f"{table.name} has several columns that may hold the {role}s: "
+                f"{' and '.join(map(repr, [*rivals, column]))}. Name one with "
+                f"{option(f'{role}_column')}."
+            )
     return column
 
 
@@ -53,21 +64,23 @@ def text_in(table: Table, record: Record, column: str) -> str:
     return text
 
 
-def _check_not_gold(table: Table, column: str, taken: str | None) -> None:
-    """Data sets give such a name to people's rewrites, and a model's output is added beside it."""
+def _holding_prose(table: Table, columns: list[str]) -> list[str]:
     sample = []
-    try:
+    with contextlib.suppress(BadRowError):  # raised again when reading reaches it
         for _, values in itertools.islice(table.records(), 20):
             sample.append(values)
-    except BadRowError:
-        pass  # raised again when reading reaches it
 
-    def holds_prose(other: str) -> bool:
-        cells = [values.get(other) for values in sample]
+    def holds_prose(column: str) -> bool:
+        cells = [values.get(column) for values in sample]
         return 2 * sum(isinstance(c, str) and c.strip().count(" ") > 1 for c in cells) > len(cells)
 
+    return list(filter(holds_prose, columns))
+
+
+def _check_not_gold(table: Table, column: str, taken: str | None) -> None:
+    """Data sets give such a name to people's rewrites, and a model's output is added beside it."""
     others = [c for c in table.columns if c not in (column, taken)]
-    prose = [c for c in others if names.normal(c) not in names.REFERENCE and holds_prose(c)]
+    prose = _holding_prose(table, [c for c in others if names.normal(c) not in names.REFERENCE])
     rivals = names.matching(others, names.MODEL_OUTPUT)
     rivals += [c for c in prose if c not in rivals and re.search(names.MODEL_WORDS, c.casefold())]
     fix = f"Name the one to score with {option('prediction_column')}."

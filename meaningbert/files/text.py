@@ -15,6 +15,8 @@ from .compression import unpacked
 
 _SAMPLE_BYTES = 200_000
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+# chardet's confidence. One "µ" or "£" in English text gives it nothing to go by.
+_NO_EVIDENCE, _CONFIDENT, _WESTERN = 0.1, 0.25, "Windows-1252"
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -83,7 +85,16 @@ class TextFile:
         if 2 * len(_UNDECODED.findall(as_utf8)) <= sum(not c.isascii() for c in as_utf8):
             return "utf-8-sig"  # whole, or damaged in a few places, which reading will report
         era = chardet.EncodingEra.MODERN_WEB
-        return chardet.detect(sample, encoding_era=era, prefer_superset=True)["encoding"] or "utf-8"
+        found = chardet.detect(sample, encoding_era=era, prefer_superset=True)
+        guess = found["encoding"] or "utf-8"
+        if found["confidence"] < _NO_EVIDENCE or guess == _WESTERN:
+            return _WESTERN
+        if found["confidence"] < _CONFIDENT:
+            raise ValueError(
+                f"{self.name} is not UTF-8, and may be {guess} or {_WESTERN}. Save it as UTF-8, or "
+                f"name its encoding, as in {option('encoding', guess)}."
+            )
+        return guess
 
 
 def open_for_writing(path: Path) -> TextIO:

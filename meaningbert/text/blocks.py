@@ -5,10 +5,9 @@ import re
 import unicodedata
 from dataclasses import dataclass, field
 
-from .markup import Tag, read_markup
+from .markup import UNREAD, Tag, read_markup
 from .passages import VERBATIM, Passage
 
-_UNREAD = ("script", "style", "head", "s", "del", "strike")
 _INLINE = "a abbr b cite code em font i ins kbd mark small span strong sub sup u answer"
 _BOLD_HEADING, _LONGEST_SHORT_LINE = 7, 45
 _LABEL = re.compile(r"(?i:step \d+ ?[.:)–—-])\s*|\(?[a-z]\)\s+")
@@ -51,7 +50,7 @@ class _Builder:
     def __init__(self) -> None:
         self.blocks: list[Block] = []
         self._pieces: list[Passage | str] = []
-        self._open = dict.fromkeys([*_UNREAD, "pre", "code", "kbd", "strong", "b", "li"], 0)
+        self._open = dict.fromkeys([*UNREAD, "pre", "code", "kbd", "strong", "b", "li"], 0)
         self._all_bold, self._level = True, 0
         self._target: Passage | None = None
         self._headings: list[Block] = []
@@ -62,7 +61,7 @@ class _Builder:
         self._has_rows = False
 
     def add(self, piece: Passage) -> None:
-        if not any(self._open[name] for name in _UNREAD):
+        if not any(self._open[name] for name in UNREAD):
             if self._open["pre"] or self._open["code"] or self._open["kbd"]:
                 piece.places[:, 2] |= VERBATIM * (piece.text != "\n")
             is_bold = self._open["strong"] or self._open["b"]
@@ -79,7 +78,7 @@ class _Builder:
             self._table(tag)
         elif name == "br" or (self._cells is not None and name in ("p", "li")):
             self._pieces.append("\n")
-        elif name not in (*_INLINE.split(), *_UNREAD) and self._cells is None:
+        elif name not in (*_INLINE.split(), *UNREAD) and self._cells is None:
             self.end_block()
             if re.fullmatch(r"h\d", name):
                 self._level = int(name[1]) * tag.opens
@@ -148,8 +147,8 @@ class _Builder:
 
     def _table(self, tag: Tag) -> None:
         if tag.name in ("td", "th"):
-            if self._cells is not None and not tag.opens:
-                self._cells.append(self._taken())
+            if self._cells is not None and ((cell := self._taken()) or not tag.opens):
+                self._cells.append(cell)  # HTML may leave a cell open
             return
         if self._cells is None:
             self.end_block()

@@ -19,11 +19,12 @@ _HTML_TAGS = frozenset(
         "strong style sub summary sup table tbody td tfoot th thead title tr u ul answer doctype",
     )
 )
+UNREAD = ("script", "style", "head", "s", "del", "strike")
 # The parser reads a copy of the same length, in which these are changed.
 _FOR_THE_PARSER = [
     (re.compile(pattern, re.MULTILINE), replacement)
     for pattern, replacement in (
-        (r"\r(?=\n)|\0", " "),
+        (r"\r(?=\n)|\0|\xa0", " "),
         (r"\r", "\n"),
         (r"^([ \t]*)[•‣◦▪●–](?=[ \t])", r"\1-"),
         (r"^>(?= ?[$£€]?\d[^.)])", "x"),  # "> 5 mg" is a bound
@@ -67,6 +68,7 @@ class _Reader:
         for pattern, replacement in _FOR_THE_PARSER:
             self.copy = pattern.sub(replacement, self.copy)
         self.lines = [0, *(end.end() for end in re.finditer("\n", self.copy)), len(text)]
+        self.closed = {name.lower() for name in re.findall(r"</(\w+)", text)}
         self.place = 0
 
     def go_to(self, piece: str) -> bool:
@@ -96,7 +98,7 @@ class _Reader:
                 yield self.take(token.content, VERBATIM)
                 self.take(token.markup)
             elif token.type == "html_inline":
-                yield from _html_tag(self.take(token.content))
+                yield from _html_tag(self.take(token.content), self.closed)
             elif token.type == "link_open":
                 target = None if token.markup == "autolink" else token.attrs["href"]
             elif token.type in ("link_close", "image"):
@@ -113,10 +115,12 @@ class _Reader:
                 yield Tag(token.tag, token.nesting > 0)
 
 
-def _html_tag(written: Passage) -> Iterator[Tag | Passage]:
+def _html_tag(written: Passage, closed: set[str]) -> Iterator[Tag | Passage]:
     named = re.match(r"<[/!]?(\w+)(?=[\s/>])", written.text)
     if not named or (name := named[1].lower()) not in _HTML_TAGS:
         yield written
+        return
+    if name in UNREAD and name not in closed:  # or all that follows would vanish
         return
     values = {}
     for found in _ATTRIBUTE.finditer(written.text):
