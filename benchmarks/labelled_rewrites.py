@@ -26,7 +26,7 @@ from meaningbert.text.words import overlaps, split_words
 # The most faithful rows and the most faulty ones to draw from each.
 SENTENCES = {"llm_simplifications": 80, "paper_revisions": 80, "medical_translations": 80}
 SENTENCES |= {"news_translations": 50}
-PARAGRAPHS = {"medical_paragraphs": 40}
+PARAGRAPHS = {"medical_paragraphs": 30}
 SETTINGS = 0.5, None, 0.8
 Record = dict[str, Any]
 

@@ -24,6 +24,7 @@ from tiny_models import write_model  # noqa: E402
 import meaningbert  # noqa: E402
 from meaningbert.cli.main import main  # noqa: E402
 from meaningbert.scoring.loaded import forget_models  # noqa: E402
+from meaningbert.scoring.registry import resolve_scorer  # noqa: E402
 
 hypothesis.settings.register_profile(
     "quick",
@@ -75,7 +76,7 @@ def nli():
 @pytest.fixture
 def judges(bundled, nli, monkeypatch):
     """The command gets models that are already loaded."""
-    ready = {type(bundled): bundled, type(nli): nli}
+    ready = {resolve_scorer: bundled, type(nli): nli}
     monkeypatch.setattr("meaningbert.checking.checker.loaded", lambda kind, *_, **__: ready[kind])
     return "--model", "./loaded"
 

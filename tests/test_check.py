@@ -271,6 +271,8 @@ def test_the_command_gives_the_same_facts_everywhere(cli, judges):
     assert facts["passed"] == list(written.passed) == [True, True, False, True]
     assert facts["findings"] == list(written.findings)
     (failure,) = ElementTree.parse("r.xml").iter("failure")
+    listed = ElementTree.parse("r.xml").iterfind(".//testcase//property[@name='risk']")
+    assert [float(node.get("value")) for node in listed] == facts["risks"]
     page = Path("r.html").read_text()
     assert "5 g became 5 kg" in failure.get("message") and "5 g became 5 kg" in page
     assert "<script" not in page and page.index("line 4") < page.index("line 3") < page.index(

@@ -173,7 +173,7 @@ def test_ray_leaves_the_device_and_the_proxy_alone_and_gives_up_with_a_reason(mo
     monkeypatch.delenv("http_proxy", raising=False)
     with pytest.raises(ValueError, match="No Ray worker had the model ready"):
         cluster.RayCluster("local", None, MeaningBERTScorer, MeaningBERTScorer.result_type)
-    assert ray.remote()().remote.call_args.args[0] == {"metric": "meaningbert"}
+    assert ray.remote()().remote.call_args.args[0] is MeaningBERTScorer
     assert (
         proxies[0]["http_proxy"].startswith("http://127.0.0.1")
         and "*" not in proxies[0]["no_proxy"]

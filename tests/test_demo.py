@@ -9,6 +9,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import gradio as gr
 import gradio_client
@@ -197,6 +198,19 @@ def test_findings_come_first_and_the_calls_run_as_shown(visit, size):
         assert (facts["passed"], facts["truncated"], len(facts["findings"])) == (False, False, 2)
         expect(result.locator(".gauge b")).to_have_text(f"{facts['score']:.1f}")
         expect(result).to_contain_text(facts["signature"])
+
+
+def test_one_pair_takes_documents(visit):
+    page, files = visit("bundled"), Path(__file__).with_name("documents")
+    page.get_by_text("Or open two documents").click()
+    for place, name in enumerate(("before.docx", "after.pdf")):
+        page.locator(".document").nth(place).locator("input[type=file]").set_input_files(
+            files / name
+        )
+        box = page.get_by_role("textbox", name=("Source", "Rewrite")[place], exact=True)
+        expect(box).to_have_value(re.compile("Residential parking permits"))
+    press(page, "Score")
+    expect(page.locator("#pair-result")).to_contain_text("$15 became $25", timeout=180_000)
 
 
 def test_another_language_is_named(visit):

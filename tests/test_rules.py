@@ -110,6 +110,7 @@ def test_a_changed_literal_gives_both_spellings(old, new):
         ("Pay $5. It is due.", "<s>Pay $6. It is due.", ["quantity: $5 became $6"]),
         ("<table><tr><th>A<th>B<tr><td>1<td>23</table>", "|A|B|\n|-|-|\n|1|23|", []),
         ("#\xa0Fees\n\n1.\xa0Pay $5.", "Fees\n\nPay $6.", ["quantity: $5 became $6"]),
+        ('It is 5.<sup><a href="#fn1">1</a></sup>', "It is 5.[^2]", []),
         ("- Nuts\n- Figs", "- Figs\n- Nuts", []),
         ("1. Wash.\n2. Dry.", "1. Dry.\n2. Wash.", ["order: “Dry.” now comes before “Wash.”"]),
         (

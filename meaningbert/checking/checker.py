@@ -145,7 +145,7 @@ def load_checker(
     if isinstance(model, Scorer):
         scorer = resolve_scorer(model, **options)
     else:
-        scorer = loaded(MeaningBERTScorer, model, kept_for="check", **options)
+        scorer = loaded(resolve_scorer, model, kept_for="check", **options)
     if not isinstance(scorer, MeaningBERTScorer):
         raise TypeError("The model must be a checkpoint or a MeaningBERTScorer.")
     nli = nli_model if isinstance(nli_model, Scorer) else nli_for(scorer, nli_model)

@@ -88,8 +88,10 @@ def as_junit(rows: Sequence[CheckedRow], signature: str) -> bytes:
     for name, value in (("format", "1"), ("signature", signature)):
         ElementTree.SubElement(properties, "property", name=name, value=value)
     for row in rows:
-        names = {"classname": "meaningbert", "name": _xml(row.name), "risk": f"{row.risk:g}"}
+        names = {"classname": "meaningbert", "name": _xml(row.name)}
         case = ElementTree.SubElement(suite, "testcase", names)
+        own = ElementTree.SubElement(case, "properties")
+        ElementTree.SubElement(own, "property", name="risk", value=f"{row.risk:g}")
         lines = [*map(row.line, row.findings), f"Source: {row.source}", f"Rewrite: {row.rewrite}"]
         if not row.passed:
             message = _xml("; ".join(str(f) for f in row.findings if not f.allowed))

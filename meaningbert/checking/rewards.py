@@ -1,6 +1,7 @@
 """A reward function for reinforcement learning, with TRL's signature."""
 
 import difflib
+import inspect
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from ..basics.options import option
 from ..files.table import PathLike
 from ..models.catalog import resolve
+from ..scoring.meaning import MeaningBERTScorer
 from ..scoring.scorer import Scorer
 from ..text.inputs import check_rows
 from .checker import DEFAULT_MODEL, Checker, Judged, load_checker, require_libraries
@@ -42,7 +44,9 @@ def reward(
         raise ValueError(f"{option('copy_penalty', copy_penalty)} must be from 0 to 1.")
     require_libraries()
     if not isinstance(model, Scorer):
-        resolve(model)  # a mistyped name should not wait for the first step
+        # A mistyped name or option should not wait for the first step.
+        resolve(model, options.get("subfolder"))
+        inspect.signature(MeaningBERTScorer).bind(model, **options)
         options = {"progress": False} | options
     policy = Policy.of(allow, deny, protect, max_risk=0)  # every doubt counts, by its size
     return Reward(source_column, copy_penalty, (model, nli_model, policy), options)

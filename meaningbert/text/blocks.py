@@ -53,6 +53,7 @@ class _Builder:
         self._open = dict.fromkeys([*UNREAD, "pre", "code", "kbd", "strong", "b", "li"], 0)
         self._all_bold, self._level = True, 0
         self._target: Passage | None = None
+        self._link_start = 0
         self._headings: list[Block] = []
         self._lists: list[tuple[Block | None, int | None]] = []
         self._cells: list[Passage] | None = None
@@ -137,7 +138,11 @@ class _Builder:
 
     def _link(self, tag: Tag) -> None:
         if tag.opens:
-            self._target = tag.target
+            self._target, self._link_start = tag.target, len(self._pieces)
+        elif self._target and re.match("#(?:fn|footnote|cite)", self._target.text):
+            is_raised = self._pieces[self._link_start - 1 : self._link_start] == ["^"]
+            del self._pieces[self._link_start - is_raised :]  # a footnote's mark
+            self._target = None
         elif target := tag.target or self._target:
             shown = "".join(p if isinstance(p, str) else p.text for p in self._pieces[-9:])
             is_shown = shown.endswith(target.text.removeprefix("mailto:"))

@@ -23,7 +23,7 @@ _SHORT = _ENGLISH | frozenset(
         "get go got gum gut had he her him hip hot how i ice ill in is its iv job key kg km law lb "
         "leg let low man may mcg me men mg min mix ml mm my new no now off oil old on one our out "
         "own oz pay per prn put raw red run s say see set sex six so t tax ten too top try two up "
-        "us use via vs war was way we wet who why yes yet",
+        "us use via vs war was way we wet who why yes yet bd im od po qd qid sc tid",
     )
 )
 _NAME = re.compile(
@@ -39,12 +39,12 @@ def foreign_language(text: str) -> str | None:
     # Names say nothing about the language around them.
     words = re.findall(r"[^\W\d_]+", _NAME.sub("", text[:2000]).lower())
     # Jargon looks like Latin or Italian, but it has none of their short words or accents.
-    foreign = sum(not w.isascii() or (len(w) <= 3 and w not in _SHORT) for w in words)
-    if foreign <= sum(word in _ENGLISH for word in words) or foreign < 0.1 * len(words):
+    foreign = len({w for w in words if not w.isascii() or (len(w) <= 3 and w not in _SHORT)})
+    if foreign <= len(_ENGLISH.intersection(words)) or foreign < 0.08 * len(set(words)):
         return None
     if len("".join(words).encode()) < _LEAST_LETTERS:
         return None
-    ranked = _identifier().rank(" ".join(words))
+    ranked = _identifier().rank(" ".join(dict.fromkeys(words)))
     code, best = ranked[0]
     return code if code != "la" and best - dict(ranked)["en"] > _MARGIN else None
 

@@ -42,6 +42,8 @@ def observe_check():
     Path("rows.jsonl").write_text("\n".join(rows))
     flags = "--json", "--junit", "r.xml", "--output", "o.jsonl", "--max-failures", "1"
     status, printed = run("check", "rows.jsonl", "--allow", "dropped", *flags)
+    junit = ElementTree.parse("r.xml")
+    later = [node for own in junit.iterfind(".//testcase/properties") for node in own.iter()]
     seen = {
         "result": [result.passed, result.references, result.scores, bool(result)],
         "finding": [getattr(finding, name) for name in names],
@@ -50,9 +52,7 @@ def observe_check():
         "reward": [reward.__name__, reward(completions=["It rains.", ""], text=["It rains."] * 2)],
         "command": [status, dict.fromkeys(json.loads(printed))],
         "columns": dict.fromkeys(json.loads(Path("o.jsonl").read_text().splitlines()[0])),
-        "junit": [
-            [node.tag, dict.fromkeys(node.attrib)] for node in ElementTree.parse("r.xml").iter()
-        ],
+        "junit": [[n.tag, dict.fromkeys(n.attrib)] for n in junit.iter() if n not in later],
     }
     return json.loads(json.dumps(seen))
 

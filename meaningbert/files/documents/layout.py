@@ -143,6 +143,7 @@ def _rows(lines: list[Line]) -> list[list[Paragraph]]:
 
 def _wraps(line: Line, following: Line, margin: float, in_cell: bool) -> bool:
     is_alike = abs(line.size - following.size) < 0.6 and not following.is_note
+    is_alike &= not in_cell or line.is_bold == following.is_bold
     is_below = following.left < line.right and line.left < following.right
     is_below &= not in_cell or following.left > line.left - 3 * line.size
     is_full = line.right + 0.6 * following.size * (len(following.text.split()[0]) + 2) > margin
