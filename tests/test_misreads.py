@@ -290,8 +290,8 @@ def test_a_run_that_repeats_its_sources_is_not_scored_against_itself(cli, tiny, 
 
 
 def test_one_tables_rows_are_named_by_their_id(cli, tiny, tmp_path):
-    (tmp_path / "a.csv").write_text("key,source,rewrite\nk7,A cat.,\n")
-    assert "(id k7)" in cli("score", "a.csv", "--id", "key", "--model", tiny).err
+    (tmp_path / "a.csv").write_text("key,source,rewrite\nk7,A cat.,A dog.\n")
+    assert "\nk7 " in cli("score", "a.csv", "--id", "key", "--model", tiny).out
 
 
 def test_rows_with_no_cluster_stand_alone(scorer):

@@ -33,10 +33,10 @@ def find_suspects(opinion: Opinion) -> list[Suspect]:
         start_at = min(_STARTS_AT * highest, max(reading.doubts, default=0))
         for words in _phrases(reading, start_at):
             doubt = max(reading.doubts[number] for number in words)
-            risk = opinion.risk if doubt == highest else min(opinion.risk, opinion.risks[side])
-            is_marker = _is_marker(reading, words[0])
+            risk, is_marker = min(opinion.risk, opinion.risks[side]), _is_marker(reading, words[0])
             suspects.append(Suspect(side, words, phrase(reading, words), doubt, risk, is_marker))
-    return suspects
+    most = max((own.doubt for own in suspects), default=0)
+    return [own._replace(risk=opinion.risk) if own.doubt == most else own for own in suspects]
 
 
 def phrase(reading: Reading, words: range) -> Passage:

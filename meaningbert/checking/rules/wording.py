@@ -53,8 +53,8 @@ def _is_contradiction(opinion: Opinion) -> bool:
 def _kind_of_whole(opinion: Opinion) -> str:
     if _is_contradiction(opinion):
         return "contradicted"
-    follows = tuple(reading.entailment >= 50 for reading in opinion.readings)
-    return {(False, True): "dropped", (True, False): "added"}.get(follows, "changed")  # type: ignore[arg-type]
+    is_kept, is_supported = (reading.entailment >= 50 for reading in opinion.readings)
+    return "changed" if is_kept == is_supported else "added" if is_kept else "dropped"
 
 
 def _by_phrase(case: Case, group: Evidence, opinion: Opinion) -> Iterator[Finding]:
