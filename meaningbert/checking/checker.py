@@ -102,6 +102,10 @@ class Checker(Scorer):
             ranks = [(sum(not f.allowed for f in one.findings), -one.score) for one in own]
             references.append(ranks.index(min(ranks)))
             best.append(own[references[-1]])
+        return self.result_of(best, references)
+
+    def result_of(self, best: Sequence[Judged], references: list[int]) -> CheckResult:
+        """From each row's judged pair, and which of the row's sources that was."""
         details: dict[str, list[Any]] = {
             "findings": [[finding.to_dict() for finding in own.findings] for own in best],
             "reference": references,

@@ -99,7 +99,8 @@ def _ask_models(groups: list[Evidence], judges: Judges) -> None:
             opinion = key[0].opinion
             if not opinion or judges.head.side_risk(new) < opinion.risks[key[1]]:
                 readings[key] = new
-        for group in groups:
+        read_anew = {group for group, _ in asked}
+        for group in (own for own in groups if own in read_anew or not own.opinion):
             own = readings[group, 0], readings[group, 1]
             group.opinion = judges.head.opinion(own, scores.get(group))
 

@@ -9,7 +9,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .options import FAILED, add_command, add_model_flags, model_options, show_notes
 from .pairs import add_pair_flags, open_named_pairs
@@ -21,9 +21,23 @@ if TYPE_CHECKING:
     from ..checking.result import CheckResult
     from ..files.pairs import Pairs
 
-Results = Callable[[], Iterable["CheckResult"]]
-
 _FAILURES_SHOWN_WITH_OUTPUT = 20
+
+
+class _Checked(NamedTuple):
+    """`results` reads them anew at each call, so that a large file is never held whole."""
+
+    pairs: "Pairs"
+    documents: "Documents | None"
+    results: Callable[[], Iterable["CheckResult"]]
+    signature: str
+
+    def rows(self) -> Iterator["CheckedRow"]:
+        from ..checking.reports import checked_rows
+
+        unit = self.pairs.tables[-1].unit if self.pairs.tables else "pair"
+        rows = checked_rows(self.pairs.read(), self.results(), unit)
+        return self.documents.named(rows) if self.documents else rows
 
 
 def register(commands: Any) -> None:
@@ -93,10 +107,11 @@ def run(args: argparse.Namespace) -> int:
         def results() -> Iterator[CheckResult]:
             return (with_accepted(result, entries, names) for result in found())
 
+        checked = _Checked(pairs, documents, results, backend.signature)
         # The verdict comes first, so that a file that cannot be written does not take it along.
-        _print(args, pairs, documents, results, backend.signature)
+        _print(args, checked)
         passed = [passed for result in results() for passed in result.passed]
-        _write_reports(args, pairs, documents, results, backend.signature)
+        _write_reports(args, checked)
         if args.output:
             write_scored(pairs, results, args.output)
             show_notes([f"Wrote {args.output}."])
@@ -148,31 +163,17 @@ def _open(args: argparse.Namespace) -> tuple["Pairs", "Documents | None"]:
     return pairs, documents
 
 
-def _rows(
-    pairs: "Pairs", documents: "Documents | None", results: Results
-) -> Iterator["CheckedRow"]:
-    from ..checking.reports import checked_rows
-
-    rows = checked_rows(pairs.read(), results(), pairs.tables[-1].unit if pairs.tables else "pair")
-    return documents.named(rows) if documents else rows
-
-
-def _print(
-    args: argparse.Namespace,
-    pairs: "Pairs",
-    documents: "Documents | None",
-    results: Results,
-    signature: str,
-) -> None:
+def _print(args: argparse.Namespace, checked: _Checked) -> None:
     from ..checking import reports
     from ..checking.result import CheckResult
 
+    pairs, documents, results, signature = checked
     if args.json:
         ids = {"ids": [item.id for item in pairs.read()]} if args.id_column else {}
         files = {"files": [item.values for item in pairs.read()]} if documents else {}
         print(json.dumps(CheckResult.joined(results(), signature).to_dict() | ids | files))
         return
-    rows = functools.partial(_rows, pairs, documents, results)
+    rows = checked.rows
     failing = (row for row in rows() if not row.passed)
     allowed = (row for row in rows() if row.passed and row.findings)
     most = _FAILURES_SHOWN_WITH_OUTPUT if args.output else None
@@ -181,24 +182,18 @@ def _print(
     print(f"{reports.summary(rows(), 'document' if documents else 'row')}\nSignature: {signature}")
 
 
-def _write_reports(
-    args: argparse.Namespace,
-    pairs: "Pairs",
-    documents: "Documents | None",
-    results: Results,
-    signature: str,
-) -> None:
+def _write_reports(args: argparse.Namespace, checked: _Checked) -> None:
     from ..checking.reports import as_junit, as_page
     from ..checking.review import review_page
     from ..files.atomic import replacing
 
     for path, content in (
         (args.junit, as_junit),
-        (args.report, review_page if documents else as_page),
+        (args.report, review_page if checked.documents else as_page),
     ):
         if path:
             with replacing(path) as draft:
-                draft.write_bytes(content(list(_rows(pairs, documents, results)), signature))
+                draft.write_bytes(content(list(checked.rows()), checked.signature))
             show_notes([f"Wrote {path}."])
 
 

@@ -61,13 +61,11 @@ def check_pair(models: Models, source: str, rewrite: str, name: str) -> Checked:
         notices.append(f"There is a score but no verdict. {error}")
     else:
         (judged,) = checker.judge([(source, rewrite)])
-        signature, findings = checker.signature, judged.findings
-        explanation, faults = (
-            Explanation.of(judged, signature),
-            [f for f in findings if not f.allowed],
+        result, signature = checker.result_of([judged], [0]), checker.signature
+        explanation = Explanation.of(judged, signature)
+        checked = CheckedRow(
+            "", source, rewrite, result.passed[0], judged.findings, result.risks[0]
         )
-        risk = max([judged.unlisted_risk, *(fault.risk for fault in faults)])
-        checked = CheckedRow("", source, rewrite, not faults, findings, risk)
     whole = explanation or scorer.align([(source, rewrite)])[0]
     score, cut = whole.score, whole.cut
     several = any(len(split_sentences(text)) > 1 for text in (source, rewrite))
