@@ -13,18 +13,27 @@ from typing import NamedTuple
 
 import passages
 import sets
+import teacher
 from sets import Reader, Row, classes, faithful, model_labelled, rated
 
 from meaningbert.files.labelled import source_key
 
 
 class Part(NamedTuple):
-    """A set, how many training and dev rows to draw from it, and the most words in a pair."""
+    """A set, how many training and dev rows to draw from it, and the most words in a pair.
+
+    A `taught` set is read from the teacher's labels.
+    """
 
     read: Reader
     train: int | None = None
     dev: int = 500
     words: int | None = None
+    taught: bool = False
+
+
+def taught(kind: str, times: int = 1, most: int | None = None) -> Part:
+    return Part(sets.repeated(lambda labels: teacher.rows(labels, kind), times), most, taught=True)
 
 
 _CSMD = rated("ratings/csmd_corrected", 3.0)
@@ -145,6 +154,30 @@ RECIPES = {
         "sick": Part(sets.sick, 120, 0),
         "paws": Part(_PAWS, 120, 0, 40),
     },
+    # `open-small` knows less to begin with, so it first takes many more of the open rows.
+    "small-stage": {
+        "marked": taught("marked"),
+        "sentences": Part(passages.sentences, dev=60),
+        "passages": Part(passages.whole, 150, 8),
+        "shortened": Part(passages.shortened, 200, 8, 200),
+        "graded": Part(model_labelled("graded", 2)),
+        "everyday": Part(model_labelled("everyday", 2), dev=40),
+        "details": Part(model_labelled("details", 2), dev=25),
+        "strap": Part(sets.repeated(_OPEN_STRAP, 2), dev=60),
+        "sts_rewrites": Part(_STS, dev=25),
+        "yamshchikov": Part(_YAMSHCHIKOV, 700, 0, 50),
+        "post_edits": Part(rated("errors/post_edits", 0.4), 1000, 0, 45),
+        "paws": Part(_PAWS, 1800, 20, 45),
+        "cannot": Part(_CANNOT, 600, 0, 45),
+        "demetr_paraphrases": Part(_PARAPHRASES, dev=10, words=60),
+        "demetr": Part(sets.demetr, 1000, 0, 48),
+        "wikisplit": Part(sets.wikisplit, 1100, 20, 62),
+        "broken": Part(sets.broken, 800, 0, 50),
+        "lex_simple": Part(sets.lex_simple, 150, 0, 60),
+        "paradetox": Part(_PARADETOX, 500, 0),
+        "same_subject": Part(sets.same_subject, 300),
+        "other_subject": Part(sets.other_subject, 500, 0),
+    },
 }
 # Never trained on, or only in part.
 _ALSO_HELD = ["ratings/qats2016", "controls/identical", "ratings/csmd_corrected"]
@@ -155,9 +188,9 @@ def _keys(row: Row) -> set[str]:
     return {source_key(row["source"]), source_key(row["candidate"])}
 
 
-def main(checkpoint: str, data: Path, output: Path) -> None:
+def main(checkpoint: str, data: Path, output: Path, labels: Path) -> None:
     parts = RECIPES[checkpoint]
-    rows = {name: list(part.read(data)) for name, part in parts.items()}
+    rows = {name: list(part.read(labels if part.taught else data)) for name, part in parts.items()}
     others = [sets.read(data / f"{name}.tsv") for name in _ALSO_HELD]
     everything = [row for table in [*rows.values(), *others] for row in table]
     test = {key for row in everything if row["split"] == "test" for key in _keys(row)}
@@ -187,4 +220,5 @@ if __name__ == "__main__":
     parser.add_argument("checkpoint", choices=RECIPES)
     parser.add_argument("data", type=Path)
     parser.add_argument("output", type=Path)
+    parser.add_argument("--labels", type=Path, default=Path("labels"), help="from teacher.py")
     main(**vars(parser.parse_args()))

@@ -98,7 +98,7 @@ def same_subject(data: Path) -> Iterator[Row]:
 def other_subject(data: Path) -> Iterator[Row]:
     """Sentences of two articles share a style and nothing else."""
     rows = [row for row in read(data / "rewrites/wikisplit.tsv") if row["split"] == "train"]
-    openings = [_untokenised(row["candidate"].split(" . ")[0]) + "." for row in rows]
+    openings = [untokenised(row["candidate"].split(" . ")[0]) + "." for row in rows]
     for source, candidate in unrelated_pairs(openings, 1000, random.Random(0)):
         yield bounded({"source": source, "candidate": candidate, "split": "train"}, 0, 0, 2)
 
@@ -107,7 +107,7 @@ def wikisplit(data: Path) -> Iterator[Row]:
     """A third stay whole. The others lose a sentence, or get another's, and keep what is left."""
     rows, rng = read(data / "rewrites/wikisplit.tsv"), random.Random(0)
     for row in rows:
-        source, candidate = (_untokenised(row[side]) for side in ("source", "candidate"))
+        source, candidate = (untokenised(row[side]) for side in ("source", "candidate"))
         row = {**row, "source": source, "candidate": candidate}
         sentences = re.split(r"(?<=[a-z0-9)]{2}\.) (?=[A-Z])", candidate)
         # These are edits to Wikipedia, and some add or remove facts.
@@ -123,7 +123,7 @@ def wikisplit(data: Path) -> Iterator[Row]:
         if draw > 0.8:
             other = rng.choice([other for other in rows[:300] if other["split"] == row["split"]])
             left, rating = (
-                f"{left} {_untokenised(other['candidate'].split(' . ')[-1])}",
+                f"{left} {untokenised(other['candidate'].split(' . ')[-1])}",
                 rating - 15,
             )
         yield bounded({**row, "candidate": left}, round(rating - 4), round(rating + 4), 1)
@@ -133,7 +133,7 @@ def broken(data: Path) -> Iterator[Row]:
     """Sentences with runs of words cut out, as weak simplifiers leave them."""
     rng = random.Random(0)
     for row in read(data / "rewrites/wikisplit.tsv"):
-        words = (source := _untokenised(row["source"])).split()
+        words = (source := untokenised(row["source"])).split()
         left = list(words)
         for _ in range(rng.randint(1, 3)):
             start = rng.randrange(len(left))
@@ -154,6 +154,6 @@ def _content(text: str) -> set[str]:
     return {word[:5] for word in re.findall(r"\w{5,}|\d+", text.lower())}
 
 
-def _untokenised(text: str) -> str:
+def untokenised(text: str) -> str:
     text = re.sub(r"'' (.*?) ''", r'"\1"', text)
     return re.sub(r" (?=[,.;:)%]|'s\b)|(?<=[($]) ", "", text)

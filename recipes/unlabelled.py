@@ -1,0 +1,176 @@
+"""Varied rewrites for `open-small`'s teacher to label, all made from openly licensed texts."""
+
+import functools
+import random
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import sets
+import torch
+import transformers
+from marked_rows import FITTED, OWN
+
+from meaningbert.text.inputs import Pair
+from meaningbert.text.sentences import split_sentences
+from meaningbert.text.word_overlap import FUNCTION_WORDS, stems
+
+Reader = Callable[[Path], Iterator[Pair]]
+
+# Both are under Apache-2.0. Their slips are like those of real rewriting systems.
+WRITER, WORD_GUESSER = "google/flan-t5-base", "google-bert/bert-base-cased"
+_PROMPTS = (
+    "Paraphrase this sentence: {}",
+    "Rewrite this in simpler words: {}",
+    "{}\nWrite a shorter sentence that says the same.",
+    "{}\nSay this in another way.",
+    "Summarize for a child: {}",
+)
+_JOINT = re.compile(
+    r"[,;:] | (?=(?:and|but|which|who|that|when|while|because|after|before|in|with|for|from|by|as"
+    r"|at|on|to|if|than) )| (?=\()"
+)
+
+
+def real(*names: str) -> Reader:
+    def reader(data: Path) -> Iterator[Pair]:
+        rows = [row for name in names for row in sets.read(data / f"{name}.tsv")]
+        for row in _shuffled([row for row in rows if row["split"] == "train"]):
+            if row.get("subset") != "formality":
+                yield sets.untokenised(row["source"]), sets.untokenised(row["candidate"])
+
+    return reader
+
+
+@functools.cache
+def loose_rewrites(data: Path) -> list[Pair]:
+    """Faithful rewrites that share few words with their sources."""
+    own = [row for name in ("passages", "details") for row in sets.read(OWN / f"{name}.tsv")]
+    pairs = [
+        (row["source"], row["candidate"])
+        for row in own
+        if row["split"] == "train" and float(row.get("rating") or row.get("low") or 100) >= 85
+    ]
+    medical = [*real("errors/medical_translations")(data)][:450]
+    others = real("flips/demetr_paraphrases")(data), real("domains/yamshchikov")(data)
+    return _shuffled([*pairs, *medical, *others[0], *[*others[1]][:150]])
+
+
+@functools.cache
+def sentences(data: Path) -> list[str]:
+    shares = {
+        "rewrites/wikisplit": 1800,
+        "flips/paws": 500,
+        "errors/medical_translations": 700,
+        "errors/post_edits": 400,
+        "rewrites/lex_simple": 200,
+        "flips/demetr_paraphrases": 300,
+    }
+    texts = [pair[0] for name, most in shares.items() for pair in [*real(name)(data)][:most]]
+    return _shuffled([text for text in dict.fromkeys(texts) if 9 < text.count(" ") < 32])
+
+
+def shortened(data: Path) -> Iterator[Pair]:
+    """Clauses are lost from a copy, from a split sentence or from a loose rewrite."""
+    rng = random.Random(0)
+    copies = [(text, text) for text in sentences(data)[-350:]]
+    split = [*real("rewrites/wikisplit")(data)][-250:]
+    for source, rewrite in _shuffled([*copies, *split, *loose_rewrites(data)]):
+        yield source, _without_clauses(rewrite, rng)
+
+
+def on_one_subject(data: Path) -> Iterator[Pair]:
+    """Different sentences of one abstract or summary, which say overlapping things."""
+    found = []
+    for pair in real("errors/medical_paragraphs")(data):
+        one, other = ([text[a:b] for a, b in split_sentences(text)] for text in pair)
+        found += [(a, b) for m, a in enumerate(one) for n, b in enumerate(other) if m != n]
+    found += [(row["source"], row["candidate"]) for row in sets.same_subject(data)]
+    shared = {pair: (stems(pair[0]) & stems(pair[1])) - FUNCTION_WORDS for pair in found}
+    return iter(_shuffled([pair for pair, words in shared.items() if len(words) >= 3]))
+
+
+def written(data: Path) -> Iterator[Pair]:
+    """A small language model's paraphrases and simplifications, good and bad."""
+    rng, (tokenizer, model) = random.Random(0), _model(WRITER, "AutoModelForSeq2SeqLM")
+    for start in range(0, len(sentences(data)), 192):
+        texts, pairs = sorted(sentences(data)[start : start + 192], key=len), []
+        for batch in (texts[n : n + 48] for n in range(0, len(texts), 48)):
+            prompts = [rng.choice(_PROMPTS).format(text) for text in batch]
+            inputs = tokenizer(prompts, return_tensors="pt", padding=True)
+            outputs = model.generate(**inputs, do_sample=True, top_p=0.95, max_new_tokens=36)
+            rewrites = tokenizer.batch_decode(outputs, skip_special_tokens=True)
+            pairs += zip(batch, rewrites, strict=True)
+        yield from _shuffled(pairs)
+
+
+def words_replaced(data: Path) -> Iterator[Pair]:
+    """Rare words give way to a masked model's guesses, as in lexical simplification."""
+    rng, (tokenizer, model) = random.Random(0), _model(WORD_GUESSER, "AutoModelForMaskedLM")
+    rude = [(source, source) for source, _ in real("rewrites/paradetox")(data)][-330:]
+    copies = [(text, text) for text in sentences(data)[-750:-350]]
+    for source, rewrite in _shuffled([*rude, *copies, *loose_rewrites(data)[-200:]]):
+        if rng.random() < 0.3:
+            rewrite = _without_clauses(rewrite, rng)
+        words = re.findall(r"\w+|\W+", rewrite)
+        places = [n for n, word in enumerate(words) if word.isalpha() and len(word) > 3]
+        rarity = {n: sum(tokenizer.encode(words[n])) * rng.random() for n in places}
+        chosen = sorted(sorted(places, key=rarity.__getitem__)[-rng.choice((1, 1, 2, 2, 3)) :])
+        masked = "".join(tokenizer.mask_token if n in chosen else w for n, w in enumerate(words))
+        # With the unmasked text beside it, the model guesses near synonyms.
+        inputs = tokenizer(*[rewrite][: rng.random() < 0.6], masked, return_tensors="pt")
+        with torch.inference_mode():
+            logits = model(**inputs).logits[inputs.input_ids == tokenizer.mask_token_id]
+        for place, best in zip(chosen, logits.topk(12).indices, strict=True):
+            guesses = tokenizer.convert_ids_to_tokens(best)
+            new = [g for g in guesses if g.isalpha() and stems(g) != stems(words[place])]
+            words[place] = rng.choice(new[:2]) if new else words[place]
+        yield source, "".join(words)
+
+
+def marked(data: Path) -> Iterator[Pair]:
+    """The rows that fit `check`'s heads."""
+    return (row.texts for part in FITTED.values() for row in part.rows(data) if not any(row.before))
+
+
+def _without_clauses(text: str, rng: random.Random) -> str:
+    edges = [0, *(joint.start() for joint in _JOINT.finditer(text)), len(text.rstrip(". "))]
+    clauses = [text[start:end] for start, end in zip(edges, edges[1:], strict=False)]
+    if len(clauses) < 2:
+        return text
+    count = rng.randint(1, max(1, 2 * len(clauses) // 3))
+    start = len(clauses) - count if rng.random() < 0.45 else rng.randint(0, len(clauses) - count)
+    left = "".join(clauses[:start] + clauses[start + count :]).lstrip(",;: ")
+    return f"{left[:1].upper()}{left[1:]}."
+
+
+def _model(name: str, kind: str) -> tuple[Any, Any]:
+    torch.manual_seed(0)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+    return tokenizer, getattr(transformers, kind).from_pretrained(name, use_safetensors=True)
+
+
+def _shuffled(items: list[Any]) -> list[Any]:
+    return random.Random(0).sample(items, len(items))
+
+
+class Kind(NamedTuple):
+    """How many pairs to take, and the most words in one, since the teacher is slow."""
+
+    read: Reader
+    count: int
+    words: int = 58
+
+
+KINDS = {
+    "shortened": Kind(shortened, 1056),
+    "written": Kind(written, 1056),
+    "words_replaced": Kind(words_replaced, 768),
+    "on_one_subject": Kind(on_one_subject, 288),
+    "detoxified": Kind(real("rewrites/paradetox"), 288),
+    "restyled": Kind(real("domains/yamshchikov"), 288, 48),
+    "translated": Kind(real("errors/post_edits"), 384, 46),
+    "split": Kind(real("rewrites/wikisplit"), 192),
+    "marked": Kind(marked, 10_000, 200),
+}
