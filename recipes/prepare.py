@@ -156,7 +156,6 @@ RECIPES = {
     },
     # `open-small` knows less to begin with, so it first takes many more of the open rows.
     "small-stage": {
-        "marked": taught("marked"),
         "sentences": Part(passages.sentences, dev=60),
         "passages": Part(passages.whole, 150, 8),
         "shortened": Part(passages.shortened, 200, 8, 200),

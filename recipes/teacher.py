@@ -16,6 +16,7 @@ from states import BACKBONES
 from unlabelled import KINDS
 
 from meaningbert.files.atomic import replacing
+from meaningbert.models import processor
 from meaningbert.scoring.meaning import MeaningBERTScorer
 from meaningbert.scoring.nli import NLIScorer
 from meaningbert.text.inputs import Pair
@@ -38,7 +39,9 @@ def pairs_of(kind: str, data: Path, labels: Path) -> list[Pair]:
         usable = (
             (source, rewrite)
             for source, rewrite in own.read(data)
-            if source != rewrite and rewrite.strip(". ") and f"{source} {rewrite}".count(" ") < own.words
+            if source != rewrite
+            and rewrite.strip(". ")
+            and f"{source} {rewrite}".count(" ") < own.words
         )
         with replacing(path) as draft:
             draft.write_text(json.dumps([*itertools.islice(usable, own.count)]), "utf-8")
@@ -47,8 +50,9 @@ def pairs_of(kind: str, data: Path, labels: Path) -> list[Pair]:
 
 def main(data: Path, labels: Path, kinds: list[str]) -> None:
     labels.mkdir(parents=True, exist_ok=True)
-    scorer, backbone = MeaningBERTScorer("open-large", progress=False), BACKBONES["large"]
-    nli = NLIScorer(backbone.model, model_revision=backbone.revision, progress=False)
+    dtype, backbone = "mixed" if processor.has_bfloat16() else "float32", BACKBONES["large"]
+    scorer = MeaningBERTScorer("open-large", dtype=dtype, progress=False)
+    nli = NLIScorer(backbone.model, model_revision=backbone.revision, dtype=dtype, progress=False)
     for kind in kinds or KINDS:
         pairs = pairs_of(kind, data, labels)
         for start in range(0, len(pairs), _CHUNK_PAIRS):
@@ -59,7 +63,9 @@ def main(data: Path, labels: Path, kinds: list[str]) -> None:
                 scores = scorer.score(sources, rewrites)
                 entailed = nli.score(sources + rewrites, rewrites + sources)
             with replacing(path) as draft:
-                found = zip(sources, rewrites, scores, entailed, entailed[len(scores) :], strict=False)
+                found = zip(
+                    sources, rewrites, scores, entailed, entailed[len(scores) :], strict=False
+                )
                 draft.write_text(json.dumps([*found]), "utf-8")
         print(kind, flush=True)
 

@@ -12,6 +12,7 @@ import torch
 import transformers
 from marked_rows import FITTED, OWN
 
+from meaningbert.models import processor
 from meaningbert.text.inputs import Pair
 from meaningbert.text.sentences import split_sentences
 from meaningbert.text.word_overlap import FUNCTION_WORDS, stems
@@ -99,7 +100,7 @@ def written(data: Path) -> Iterator[Pair]:
         for batch in (texts[n : n + 48] for n in range(0, len(texts), 48)):
             prompts = [rng.choice(_PROMPTS).format(text) for text in batch]
             inputs = tokenizer(prompts, return_tensors="pt", padding=True)
-            outputs = model.generate(**inputs, do_sample=True, top_p=0.95, max_new_tokens=36)
+            outputs = model.generate(**inputs, do_sample=True, top_k=40, max_new_tokens=36)
             rewrites = tokenizer.batch_decode(outputs, skip_special_tokens=True)
             pairs += zip(batch, rewrites, strict=True)
         yield from _shuffled(pairs)
@@ -148,7 +149,10 @@ def _without_clauses(text: str, rng: random.Random) -> str:
 def _model(name: str, kind: str) -> tuple[Any, Any]:
     torch.manual_seed(0)
     tokenizer = transformers.AutoTokenizer.from_pretrained(name)
-    return tokenizer, getattr(transformers, kind).from_pretrained(name, use_safetensors=True)
+    dtype = torch.bfloat16 if processor.has_bfloat16() else torch.float32
+    return tokenizer, getattr(transformers, kind).from_pretrained(
+        name, use_safetensors=True, dtype=dtype
+    )
 
 
 def _shuffled(items: list[Any]) -> list[Any]:
@@ -164,13 +168,13 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "shortened": Kind(shortened, 1056),
-    "written": Kind(written, 1056),
-    "words_replaced": Kind(words_replaced, 768),
-    "on_one_subject": Kind(on_one_subject, 288),
-    "detoxified": Kind(real("rewrites/paradetox"), 288),
-    "restyled": Kind(real("domains/yamshchikov"), 288, 48),
-    "translated": Kind(real("errors/post_edits"), 384, 46),
-    "split": Kind(real("rewrites/wikisplit"), 192),
-    "marked": Kind(marked, 10_000, 200),
+    "shortened": Kind(shortened, 1920),
+    "detoxified": Kind(real("rewrites/paradetox"), 576),
+    "on_one_subject": Kind(on_one_subject, 480),
+    "written": Kind(written, 2400, 64),
+    "words_replaced": Kind(words_replaced, 912),
+    "translated": Kind(real("errors/post_edits", "errors/medical_translations"), 1920),
+    "restyled": Kind(real("domains/yamshchikov", "errors/request_paraphrases"), 960, 48),
+    "split": Kind(real("rewrites/wikisplit"), 480),
+    "marked": Kind(marked, 10_000, 90),
 }

@@ -7,14 +7,20 @@ import pytest
 from doc_examples import PAGES, ROOT, blocks
 
 # These pages' examples need a server or a cluster, so they run in the tests that have one.
-ELSEWHERE = {"demo": "test_demo.py", "hints": "test_hints.py", "files": "test_corpus.py"}
+ELSEWHERE = {
+    "demo": "test_demo.py",
+    "hints": "test_hints.py",
+    "files": "test_corpus.py",
+    "service": "test_service.py",
+    "frameworks": "test_frameworks.py",
+}
 
 
 def test_no_python_escapes_being_run():
     for page in PAGES:
         assert not re.search(r"^(from|import) ", "".join(blocks(page, "text")), re.MULTILINE), page
     for name, tests in ELSEWHERE.items():
-        assert f'example("docs/{name}.md"' in (ROOT / "tests" / tests).read_text("utf-8")
+        assert f'"docs/{name}.md"' in (ROOT / "tests" / tests).read_text("utf-8")
 
 
 @pytest.mark.parametrize(

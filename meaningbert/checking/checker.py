@@ -78,6 +78,9 @@ class Checker(Scorer):
         scorer, nli, _ = self._judges
         return Checker(scorer.running(runtime), nli.running(runtime), self.policy)
 
+    def under(self, policy: Policy) -> "Checker":
+        return Checker(self._judges.scorer, self._judges.nli, policy)
+
     def judge(self, pairs: Sequence[Pair], aligned_scores: bool = True) -> list[Judged]:
         """Without `aligned_scores`, a score is that of the content, which costs no more."""
         distinct, judged = list(dict.fromkeys(pairs)), {}

@@ -2,12 +2,15 @@
 
 from typing import Any
 
+from ..reports.tables import one_line
 from ..scoring.result import Result
 from .findings import Finding
 
 
 class CheckResult(Result):
-    """`passed`, `risks` and `findings` have an item for each row. `scores` are aligned scores."""
+    """`passed`, `risks`, `reasons` and `findings` have an item for each row, as have the aligned
+    `scores`.
+    """
 
     @property
     def findings(self) -> list[list[Finding]]:
@@ -22,6 +25,11 @@ class CheckResult(Result):
         """The highest risk of anything that is not allowed, even if it is too low to be listed."""
         rows = zip(*(self.details.get(n, []) for n in ("findings", "unlisted_risk")), strict=True)
         return [max([low, *(f["risk"] for f in row if not f["allowed"])]) for row, low in rows]
+
+    @property
+    def reasons(self) -> list[str]:
+        """Each row's findings on one line, which is empty if it has none."""
+        return [one_line("; ".join(map(str, row))) for row in self.findings]
 
     @property
     def references(self) -> list[int]:
@@ -47,7 +55,7 @@ class CheckResult(Result):
         return {
             "meaningbert_aligned": self.scores,
             "passed": self.passed,
-            "reasons": ["; ".join(map(str, row)) for row in self.findings],
+            "reasons": self.reasons,
             "findings": self.details.get("findings", []),
             "risk": self.risks,
         }

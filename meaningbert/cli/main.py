@@ -14,7 +14,7 @@ from tqdm import tqdm
 from ..basics.options import spelled
 from ..basics.version import __version__
 from ..reports.tables import one_line
-from . import audit, check, checkpoints, compare, explain, score, space, train
+from . import audit, check, checkpoints, compare, explain, score, serve, space, train
 from .options import flag
 
 _IF_A_BUG = " (For the traceback, set MEANINGBERT_DEBUG=1.)"
@@ -27,7 +27,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
-    for module in (score, check, compare, explain, checkpoints, audit, train, space):
+    for module in (score, check, compare, explain, serve, checkpoints, audit, train, space):
         module.register(commands)
     return parser
 

@@ -68,6 +68,10 @@ def run_distinct(
     return Outputs(values[chosen[rows]], np.array(cut)[rows])
 
 
+def batch_tokens(runtime: Runtime) -> int:
+    return GPU_BATCH_TOKENS if runtime.device.type == "cuda" else CPU_BATCH_TOKENS
+
+
 @contextlib.contextmanager
 def progress_bar(shown: bool | Progress = True, done: int = 0) -> Iterator[Progress]:
     """The caller's own callback, or one that draws a bar once the wait is long."""
@@ -85,7 +89,7 @@ def progress_bar(shown: bool | Progress = True, done: int = 0) -> Iterator[Progr
 class _Batcher:
     def __init__(self, forward: Forward, runtime: Runtime) -> None:
         self._forward, self._most = forward, runtime.batch_size
-        self._budget = GPU_BATCH_TOKENS if runtime.device.type == "cuda" else CPU_BATCH_TOKENS
+        self._budget = batch_tokens(runtime)
 
     def run(self, longest_first: list[Tokens]) -> Iterator[torch.Tensor]:
         start = 0

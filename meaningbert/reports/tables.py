@@ -18,6 +18,8 @@ _LATEX = {c: "\\" + c for c in "&%$#_{}"} | {
     "*": "{*}",
 }
 
+_NO_WIDTH = "\x1b[0m"
+
 Rows = Sequence[Sequence[Any]]
 
 
@@ -49,4 +51,7 @@ def _table(
     header: Sequence[str], rows: Rows, style: str, escape: Callable[[str], str], **options: Any
 ) -> str:
     names, *cells = ([escape(one_line(cell)) for cell in row] for row in (header, *rows))
-    return tabulate(cells, names, style, disable_numparse=True, preserve_whitespace=True, **options)
+    # tabulate 0.9, which DeepEval requires, strips the spaces that align numbers, but not after
+    # a terminal code. `one_line` has left no such code in the cells.
+    guarded = [[_NO_WIDTH + cell for cell in row] for row in cells]
+    return tabulate(guarded, names, style, disable_numparse=True, **options).replace(_NO_WIDTH, "")

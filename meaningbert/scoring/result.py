@@ -40,6 +40,20 @@ class Result:
                 whole.details.setdefault(name, []).extend(values)
         return whole
 
+    def by_row(self) -> list["Result"]:
+        """The parts that `joined` would make this from."""
+        cut, blank = set(self.truncated), set(self.blank)
+        return [
+            type(self)(
+                [score],
+                [0] * (row in cut),
+                [0] * (row in blank),
+                self.signature,
+                {name: values[row : row + 1] for name, values in self.details.items()},
+            )
+            for row, score in enumerate(self.scores)
+        ]
+
     @property
     def mean(self) -> float | None:
         return mean_of(self.scores)

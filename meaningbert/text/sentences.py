@@ -1,5 +1,6 @@
 """Splits a text into sentences that are short enough to score."""
 
+import functools
 import itertools
 import re
 from collections.abc import Callable
@@ -13,11 +14,13 @@ _LIST_ITEM = re.compile(r"^[ \t]*(?:[-*•‣◦–]|\d{1,3}[.)])[ \t]+(?=\S)", 
 # Where to divide a sentence that is too long, best first.
 _BREAKS = [re.compile(p) for p in (r"[.!?]\s+|\n", r"[;:]\s+|[。！？；]", r",\s+|[，、]", r"\s+")]
 
+_version = functools.cache(metadata.version)
+
 
 def require_splitter() -> str:
     """The splitter's name and version, for a signature."""
     require("sentencex", "align")
-    return f"sentencex-{metadata.version('sentencex')}"
+    return f"sentencex-{_version('sentencex')}"
 
 
 def is_paragraph(text: str) -> bool:

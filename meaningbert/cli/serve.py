@@ -1,0 +1,83 @@
+"""meaningbert serve"""
+
+import argparse
+import os
+import signal
+import socket
+from typing import Any
+
+from ..basics.extras import require
+from ..basics.options import check_count
+from .options import add_command, add_model_flags, flag, model_options, show_notes
+
+_KEY_VARIABLE = "MEANINGBERT_API_KEY"
+_LIMITS = {
+    "max_pairs": (10_000, "the most pairs in one request"),
+    "max_bytes": (10_000_000, "the most bytes in one request"),
+    "max_queue": (256, "the most requests in hand at once"),
+}
+
+
+def register(commands: Any) -> None:
+    parser = add_command(commands, "serve", run, "Score and check over HTTP, in shared batches.")
+    parser.epilog = f"If {_KEY_VARIABLE} is set, clients must send it as a bearer token."
+    add = parser.add_argument
+    add("--host", default="127.0.0.1", help="default: 127.0.0.1, which only this machine reaches")
+    add("--port", type=int, default=8000, help="default: 8000; 0 takes any free port")
+    for name, (default, text) in _LIMITS.items():
+        add(flag(name), type=int, default=default, metavar="N", help=f"{text}; default: {default}")
+    add("--score-only", action="store_true", help="load no NLI model, and serve no check")
+    add("--nli-model", help="the model that finds the words, the direction and contradiction")
+    add_model_flags(parser, without=("metric", "labels"), default="open-large")
+
+
+def run(args: argparse.Namespace) -> None:
+    uvicorn, _ = require("uvicorn", "serve"), require("fastapi", "serve")
+    for name in _LIMITS:
+        check_count(name, getattr(args, name))
+    if (key := os.environ.get(_KEY_VARIABLE)) is not None and not (key := key.strip()):
+        raise ValueError(f"{_KEY_VARIABLE} is empty. Give it a key, or unset it to need none.")
+    with _bound(args.host, args.port) as port:
+        app, signature = _load(args, key)
+        port.listen()
+        host, number = port.getsockname()[:2]
+        url = f"http://{f'[{host}]' if ':' in host else host}:{number}"
+        # uvicorn finishes its requests and then repeats the signal, which would end in an error.
+        server = uvicorn.Server(uvicorn.Config(app, log_level="warning"))
+        for stop in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(stop, lambda *_: setattr(server, "should_exit", True))
+        show_notes([f"Signature: {signature}", f"Ready at {url}, and described at {url}/docs"])
+        if not key and not host.startswith(("127.", "::1")):
+            show_notes(
+                [f"Anyone who reaches this port can use it. To need a key, set {_KEY_VARIABLE}."]
+            )
+        server.run([port])
+
+
+def _load(args: argparse.Namespace, key: str | None) -> tuple[Any, str]:
+    from ..checking.checker import DEFAULT_MODEL, load_checker
+    from ..scoring.registry import resolve_scorer
+    from ..service.gate import Limits
+    from ..service.routes import build_app
+
+    scorer = resolve_scorer(**{"model": DEFAULT_MODEL, **model_options(args)}, progress=False)
+    checker = None if args.score_only else load_checker(scorer, args.nli_model)
+    limits = Limits(**{name: getattr(args, name) for name in _LIMITS})
+    return build_app(scorer, checker, limits, key), scorer.signature
+
+
+def _bound(host: str, number: int) -> socket.socket:
+    """Taken before the model loads, so that a busy port is known at once."""
+    try:
+        family, kind, protocol, _, address = socket.getaddrinfo(
+            host, None, type=socket.SOCK_STREAM
+        )[0]
+        port = socket.socket(family, kind, protocol)
+        if os.name == "posix":
+            port.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        port.bind((address[0], number, *address[2:]))
+    except (OSError, OverflowError) as error:
+        raise ValueError(
+            f"Cannot listen on {host}:{number}: {error}. Choose another --port or --host."
+        ) from None
+    return port

@@ -1,0 +1,109 @@
+"""What the routes take and answer, for the OpenAPI page.
+
+Texts skip pydantic's checks, so that a bad row gets the message that Python callers get.
+"""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, SkipValidation
+
+Sources = Annotated[
+    SkipValidation[list[str | list[str]]],
+    Field(description="The source texts. A row may have a list of them, and its best one counts."),
+]
+Rewrites = Annotated[SkipValidation[list[str]], Field(description="One rewrite for each row.")]
+Signature = Annotated[str, Field(description="The signature of the model and its settings.")]
+_SOURCE, _REWRITE = "Take two tablets a day.", "Take three tablets a day."
+
+
+class ScoreRequest(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+        json_schema_extra={"examples": [{"references": [_SOURCE], "predictions": [_REWRITE]}]},
+    )
+
+    references: Sources
+    predictions: Rewrites
+
+
+class CheckOptions(BaseModel):
+    allow: list[str] = Field([], description="Kinds of finding that do not fail a row.")
+    deny: list[str] = Field([], description="`framing`, which otherwise passes.")
+    protect: list[str] = Field([], description="Terms that must stay as they are.")
+    max_risk: float | None = Field(None, description="From 0 to 1. Lower is stricter.")
+
+
+class CheckRequest(CheckOptions):
+    model_config = ConfigDict(
+        extra="forbid",
+        strict=True,
+        json_schema_extra={"examples": [{"sources": [_SOURCE], "rewrites": [_REWRITE]}]},
+    )
+
+    sources: Sources
+    rewrites: Rewrites
+
+
+class WebhookOptions(CheckOptions):
+    model_config = ConfigDict(extra="forbid")
+
+    source: str = Field("source", description="The test's variable that holds the source text.")
+
+
+class WebhookContext(BaseModel):
+    vars: dict[str, Any]
+
+
+class WebhookRequest(BaseModel):
+    output: Annotated[SkipValidation[str], Field(description="The rewrite.")]
+    context: WebhookContext
+
+
+class Scores(BaseModel):
+    scores: list[float] = Field(description="From 0 to 100, in the order of the rows.")
+    meaningbert: float | None = Field(description="Their mean.")
+    truncated: list[int] = Field(description="The rows, from 0, whose text was cut.")
+    hashcode: Signature
+
+
+class Words(BaseModel):
+    start: int
+    end: int
+    text: str
+
+
+class Finding(BaseModel):
+    kind: str
+    message: str
+    source: Words | None
+    rewrite: Words | None
+    allowed: bool
+    risk: float
+    accepted: bool
+    context: list[str] = Field(description="The source's and the rewrite's sentence.")
+
+
+class Verdicts(BaseModel):
+    format: int
+    passed: list[bool]
+    failures: int
+    findings: list[list[Finding]]
+    reference: list[int] = Field(description="Which of a row's sources its findings are about.")
+    scores: list[float] = Field(description="Aligned scores, from 0 to 100.")
+    hashcode: Signature
+    risks: list[float] = Field(description="From 0 to 1.")
+
+
+class WebhookVerdict(BaseModel):
+    passed: bool = Field(alias="pass")
+    score: float = Field(description="1 minus the row's risk.")
+    reason: str
+
+
+class Health(BaseModel):
+    status: str
+    hashcode: Signature
+
+
+class Refusal(BaseModel):
+    detail: str = Field(description="The cause and the fix.")

@@ -1,0 +1,238 @@
+import contextlib
+import json
+import signal
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import pytest
+import uvicorn
+from doc_examples import example
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+from servers import free_port, wait_until
+from tiny_models import plain_scores, sentences
+
+from meaningbert.checking.checker import load_checker
+from meaningbert.service import bodies
+from meaningbert.service.gate import Limits
+from meaningbert.service.lane import Lane
+from meaningbert.service.routes import build_app
+from meaningbert.text.inputs import check_rows
+
+LIMITS = Limits(max_pairs=500, max_bytes=200_000, max_queue=20)
+ONE = {"references": ["the cat sat"], "predictions": ["a cat sat"]}
+
+
+def until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
+@contextlib.contextmanager
+def service(scorer, checker=None, limits=LIMITS, key=None):
+    app, port = build_app(scorer, checker, limits, key), free_port()
+    server = uvicorn.Server(uvicorn.Config(app, port=port, log_level="critical"))
+    (thread := threading.Thread(target=server.run)).start()
+    try:
+        until(lambda: server.started)
+        with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=60) as client:
+            yield client
+    finally:
+        server.should_exit = True
+        thread.join()
+
+
+@pytest.fixture(scope="module")
+def client(scorer):
+    with service(scorer) as client:
+        yield client
+
+
+@pytest.fixture
+def watched(scorer):
+    """Records its calls, waits until it is let go, and cannot score the word "poison"."""
+    twin = scorer.running(scorer.runtime)
+    twin.calls, twin.go = [], threading.Event()
+
+    def score_rows(rows):
+        twin.calls.append(texts := [row.prediction for row in rows])
+        if "quick" not in texts:
+            assert twin.go.wait(60)
+        if "poison" in texts:
+            raise ValueError("The model returned NaN.")
+        return scorer.score_rows(rows)
+
+    twin.score_rows = score_rows
+    yield twin
+    twin.go.set()
+
+
+def test_score_answers_what_the_command_prints(client, cli, tiny, tmp_path):
+    references = [*sentences(3, 1), "the cat " * 300, "", "the cat"]
+    predictions = sentences(6, 2)
+    rows = [{"reference": a, "prediction": b} for a, b in zip(references, predictions, strict=True)]
+    (tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    printed = json.loads(cli("score", "rows.jsonl", "--model", tiny, "--json").out)
+    answer = client.post("/score", json={"references": references, "predictions": predictions})
+    assert answer.json() == {key: approx(value, abs=1e-3) for key, value in printed.items()}
+    assert printed["truncated"] == [3] and set(printed) == set(bodies.Scores.model_fields)
+    blank, cut = answer.headers.get_list("MeaningBERT-Warning")
+    assert "Empty text" in blank and "row 4" in blank and "row 3" in cut
+    assert client.get("/health").json()["hashcode"] == printed["hashcode"]
+    assert client.post("/score", json={"references": [], "predictions": []}).json()["scores"] == []
+
+
+def test_check_answers_what_the_command_prints(bundled, nli, judges, cli):
+    pair = "Take two tablets a day. Ask Dr Lee first.", "Take three tablets a day."
+    flags = "--allow", "dropped", "--protect", "Lee", "--max-risk", "0.4"
+    printed = json.loads(cli("check", "--text", *pair, *flags, *judges, "--json").out)
+    options = {"allow": ["dropped"], "protect": ["Lee"], "max_risk": 0.4}
+    body = {"sources": pair[:1], "rewrites": pair[1:]}
+    with service(bundled, load_checker(bundled, nli)) as client:
+        assert client.post("/check", json=body | options).json() == printed
+        assert client.post("/check", json=body).json()["hashcode"] != printed["hashcode"]
+        refused = client.post("/check", json=body | {"allow": ["typos"]})
+        assert refused.status_code == 422 and 'allow="typos"' in refused.json()["detail"]
+        hook = {"output": pair[1], "context": {"prompt": "", "vars": {"text": pair[0]}}}
+        assert "?source=NAME, and one of: text" in client.post("/promptfoo", json=hook).text
+        verdict = client.post("/promptfoo?source=text&allow=dropped", json=hook).json()
+        assert verdict["pass"] is False and "three" in verdict["reason"]
+        assert client.post("/promptfoo?source=text&alow=added", json=hook).status_code == 422
+        exec(example("docs/service.md", str(client.base_url)), {})
+    assert set(printed) == set(bodies.Verdicts.model_fields)
+    assert set(printed["findings"][0][0]) == set(bodies.Finding.model_fields)
+
+
+@pytest.mark.parametrize(
+    "body, words",
+    [
+        ('{"references": ["a", "b"], "predictions": ["a", null]}', "row 1 of predictions"),
+        ('{"references": ["a", NaN], "predictions": ["a", "b"]}', "row 1 of references"),
+        ('{"references": [["a", 3]], "predictions": ["a"]}', "row 0 of references"),
+        ('{"references": ["\\ud800"], "predictions": ["a"]}', "row 0 of references"),
+        ('{"references": ["a", "b"], "predictions": ["a"]}', "2 references and 1 predictions"),
+        ('{"references": "a", "predictions": "a"}', "must be a list"),
+        ('{"references": ["a"]}', "predictions: Field required"),
+        ('{"references": [], "predictions": [], "model": "./other"}', "Unknown field 'model'"),
+        ('{"references": ', "Send one JSON object"),
+        ("[]", "Send one JSON object"),
+    ],
+)
+def test_a_bad_body_is_a_422_that_names_the_fault(client, body, words):
+    answer = client.post("/score", content=body, headers={"Content-Type": "application/json"})
+    assert answer.status_code == 422 and words in answer.json()["detail"]
+
+
+def test_limits_are_stated_and_kept(client):
+    many = client.post("/score", json={"references": [["a"] * 501], "predictions": ["a"]})
+    large = client.post("/score", json={"references": ["a" * 200_000], "predictions": ["a"]})
+    chunked = client.post("/score", content=iter([b" " * 150_000] * 2))
+    assert {many.status_code, large.status_code, chunked.status_code} == {413}
+    assert "limit of 500" in many.text and "200,000 bytes" in large.text
+    paths = client.get("/openapi.json").json()["paths"]
+    assert set(paths) == {"/health", "/score", "/check", "/promptfoo"}
+    assert "500 pairs" in paths["/score"]["post"]["responses"]["413"]["description"]
+    assert client.post("/check", json={"sources": [], "rewrites": []}).status_code == 404
+
+
+def test_a_full_queue_is_a_503_and_a_client_that_hangs_up_leaves_it(watched):
+    with service(watched, limits=Limits(500, 200_000, 1)) as client, ThreadPoolExecutor() as pool:
+        texts = sentences(400, 1)
+        body = {"references": texts, "predictions": texts}
+        leaving = pool.submit(client.post, "/score", json=body, timeout=2)
+        until(lambda: watched.calls)
+        refused = client.post("/score", json=ONE)
+        assert refused.status_code == 503 and refused.headers["Retry-After"]
+        assert client.get("/health").status_code == 200
+        assert isinstance(leaving.exception(), httpx.ReadTimeout)
+        until(lambda: client.post("/score", json={}).status_code == 422)
+        watched.go.set()
+        assert client.post("/score", json=ONE).status_code == 200
+    assert watched.calls[1:] == [ONE["predictions"]]
+
+
+def test_a_long_row_does_not_hold_up_short_ones(watched):
+    with service(watched) as client, ThreadPoolExecutor() as pool:
+        body = {"references": ["the cat " * 600], "predictions": ["a cat"]}
+        slow = pool.submit(client.post, "/score", json=body)
+        until(lambda: watched.calls)
+        assert client.post("/score", json=ONE | {"predictions": ["quick"]}).status_code == 200
+        watched.go.set()
+        assert slow.result().status_code == 200
+
+
+def test_the_key(scorer):
+    with service(scorer, key="s3cret") as client:
+        sent = [{}, {"headers": {"Authorization": "Bearer wrong"}}, {"auth": ("s3cret", "")}]
+        sent += [
+            {"headers": {"Authorization": value}} for value in (b"Basic \xe9=", b"Bearer \xe9")
+        ]
+        assert {client.post("/score", json=ONE, **own).status_code for own in sent} == {401}
+        sent = [{"headers": {"Authorization": "Bearer s3cret"}}, {"auth": ("me", "s3cret")}]
+        assert {client.post("/score", json=ONE, **own).status_code for own in sent} == {200}
+        assert client.get("/health").status_code == 200
+
+
+def test_waiting_requests_share_a_turn_and_a_fault_stays_with_its_row(watched, tiny):
+    lane, texts = Lane(), sentences(400, 1)
+    large = lane.submit(watched, check_rows(texts, texts[::-1]))
+    until(lambda: watched.calls)
+    words = ["cat", "dog", "the cat"]
+    small = [lane.submit(watched, check_rows(["the cat"], [word])) for word in words]
+    bad = lane.submit(watched, check_rows(["the cat"] * 2, ["a cat", "poison"]))
+    watched.go.set()
+    lane.close()
+    assert set(words) < set(watched.calls[1]) and len(watched.calls[0] + watched.calls[1]) < 400
+    assert [own.result().scores[0] for own in small] == approx(
+        plain_scores(tiny, ["the cat"] * 3, words), abs=0.01
+    )
+    assert large.result().scores == approx(plain_scores(tiny, texts, texts[::-1]), abs=0.01)
+    assert "row 1. The model returned NaN" in str(bad.exception())
+
+
+@given(st.lists(st.lists(st.sampled_from([*sentences(9, 3), "", "cat " * 300]), max_size=30)))
+def test_each_request_gets_its_own_result(scorer, requests):
+    lane, rows = Lane(), [check_rows(texts, texts[::-1]) for texts in requests]
+    answers = [lane.submit(scorer, own) for own in rows]
+    lane.close()
+    for answer, own in zip(answers, rows, strict=True):
+        found, alone = answer.result(), scorer.score_rows(own)
+        assert found.scores == approx(alone.scores, abs=1e-3)
+        assert (found.blank, found.truncated) == (alone.blank, alone.truncated)
+
+
+def test_sigterm_finishes_the_work_in_hand(tiny, cli):
+    command = [sys.executable, "-m", "meaningbert", "serve", "--model", tiny, "--score-only"]
+    command += ["--port", "0", "--max-queue", "1"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            url = next(line for line in process.stderr if "Ready" in line).split()[2].rstrip(",")
+            assert url.startswith("http://127.0.0.1:")
+            assert "Choose another --port" in cli("serve", "--port", url.rpartition(":")[2]).err
+            body = {"references": sentences(6000, 1), "predictions": sentences(6000, 2)}
+
+            def send():
+                while (answer := httpx.post(f"{url}/score", json=body, timeout=90)).is_error:
+                    assert answer.status_code == 503
+                return answer
+
+            with ThreadPoolExecutor() as pool:
+                answer = pool.submit(send)
+                wait_until(lambda: httpx.post(f"{url}/score").status_code == 503, process)
+                process.send_signal(signal.SIGTERM)
+                assert len(answer.result().json()["scores"]) == 6000
+            assert process.wait(60) == 0
+        finally:
+            process.kill()
+
+
+def test_an_empty_key_is_refused(cli, monkeypatch):
+    monkeypatch.setenv("MEANINGBERT_API_KEY", " ")
+    assert "MEANINGBERT_API_KEY is empty" in cli("serve").err
