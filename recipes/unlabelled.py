@@ -1,6 +1,7 @@
 """Varied rewrites for `open-small`'s teacher to label, all made from openly licensed texts."""
 
 import functools
+import itertools
 import random
 import re
 from collections.abc import Callable, Iterator
@@ -137,7 +138,7 @@ def marked(data: Path) -> Iterator[Pair]:
 
 def _without_clauses(text: str, rng: random.Random) -> str:
     edges = [0, *(joint.start() for joint in _JOINT.finditer(text)), len(text.rstrip(". "))]
-    clauses = [text[start:end] for start, end in zip(edges, edges[1:], strict=False)]
+    clauses = [text[start:end] for start, end in itertools.pairwise(edges)]
     if len(clauses) < 2:
         return text
     count = rng.randint(1, max(1, 2 * len(clauses) // 3))
@@ -171,7 +172,7 @@ KINDS = {
     "shortened": Kind(shortened, 1920),
     "detoxified": Kind(real("rewrites/paradetox"), 576),
     "on_one_subject": Kind(on_one_subject, 480),
-    "written": Kind(written, 2400, 64),
+    "written": Kind(written, 1440, 64),
     "words_replaced": Kind(words_replaced, 912),
     "translated": Kind(real("errors/post_edits", "errors/medical_translations"), 1920),
     "restyled": Kind(real("domains/yamshchikov", "errors/request_paraphrases"), 960, 48),

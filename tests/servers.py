@@ -43,7 +43,7 @@ class Hub:
 
     def __init__(self):
         self.folders, self.requests, self.commit, self.delay = {}, [], "a" * 40, 0
-        self.earlier = {}
+        self.earlier, self.refuse = {}, lambda path: None
 
     def push(self, repository, folder, commit):
         self.earlier[self.commit] = dict(self.folders)
@@ -52,6 +52,8 @@ class Hub:
     def __call__(self, request, _):
         self.requests.append(request.path)
         time.sleep(self.delay)
+        if refusal := self.refuse(request.path):
+            return refusal
         listed = re.match(r"/api/models/([^/]+/[^/?]+)(?:/revision/([^/?]+))?", request.path)
         found = listed or re.match(r"/(.+?)/resolve/([^/]+)/([^?]+)", request.path)
         if not found or found[1] not in self.folders:

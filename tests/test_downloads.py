@@ -59,6 +59,52 @@ def test_two_folders_of_ones_own_repository_both_work_offline(hub, published, re
     assert [revision("me/models", "large"), revision("me/models", head="linear")] == ["a", "b"]
 
 
+@pytest.mark.parametrize("headers", [{"Retry-After": 1}, {"RateLimit": '"api";r=0;t=1'}])
+def test_a_rate_limit_on_listings_is_waited_out(hub, headers):
+    hub.refuse = lambda path: len(hub.requests) == 1 and (429, headers, b"")
+    assert revision("large", model_revision="a" * 40) == "a"
+
+
+@pytest.mark.parametrize(
+    "status, headers, fix",
+    [
+        (429, {"Retry-After": 3000}, "rate limit"),
+        (403, {"X-Error-Code": "GatedRepo"}, "Ask for access"),
+        (404, {"X-Error-Code": "RevisionNotFound"}, "no such revision"),
+    ],
+)
+def test_a_refusal_gives_the_servers_reason(hub, monkeypatch, status, headers, fix):
+    headers = headers | {"Content-Type": "application/json"}
+    hub.refuse = lambda path: (status, headers, b'{"error": "Its own words"}')
+    with pytest.raises(ValueError, match=f"{status} .*Its own words.*{fix}") as failure:
+        MeaningBERTScorer("me/model")
+    assert "Check the name" not in str(failure.value)
+
+
+def test_a_whole_cached_model_outlives_a_newer_commit_that_cannot_be_fetched(hub, tiny, retrained):
+    hub.folders["me/model"] = tiny
+    scores = MeaningBERTScorer("me/model").score(*TEXTS)
+    hub.push("me/model", retrained / "large", "b" * 40)
+    hub.refuse = lambda path: path.endswith(".safetensors") and (403, {}, b"")
+    with pytest.warns(UserWarning, match="cached commit a{12} .* newer b{12}"):
+        assert MeaningBERTScorer("me/model").score(*TEXTS) == scores
+    with pytest.raises(ValueError, match="Could not fetch"):
+        MeaningBERTScorer("me/model", model_revision="b" * 40)
+
+
+def test_offline_the_newest_cached_main_wins_and_a_signatures_revision_loads(hub, tiny, retrained):
+    hub.folders["me/model"] = tiny
+    first = MeaningBERTScorer("me/model").describe().fields["revision"]
+    hub.push("me/model", retrained / "large", "b" * 40)
+    for path in (retrained / "large").iterdir():
+        huggingface_hub.hf_hub_download("me/model", path.name)
+    hub.folders.clear()
+    assert revision("me/model") == "b"
+    hub.requests.clear()
+    assert len(first) == 12 and revision("me/model", model_revision=first) == "a"
+    assert hub.requests == []
+
+
 def test_only_what_is_needed_is_fetched(hub, tiny, tmp_path):
     hub.folders["me/model"] = folder = shutil.copytree(tiny, tmp_path / "model")
     for unneeded in ("pytorch_model.bin", "optimizer.pt", "model.onnx", "modeling.py"):

@@ -14,7 +14,7 @@ import inflate64
 import pytest
 import torch
 import transformers
-from doc_examples import example
+from doc_examples import ROOT, example
 from safetensors.torch import load_file
 from servers import chat_reply, free_port, listening, serving
 from tiny_models import plain_logits, sentences, write_model
@@ -29,6 +29,7 @@ from meaningbert.hints import (
     Specificity,
 )
 from meaningbert.hints.llm import convergence
+from meaningbert.hints.progress import SavedProgress
 from meaningbert.hints.replies import listed_answers, yes_or_no
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -231,9 +232,23 @@ def test_progress_is_keyed_by_content_and_never_holds_the_key(chat, tmp_path, mo
     assert scorer.evaluate([instance("Paris Nice", "Paris")]) == [[0.91, 1.0]]
     assert len(chat.prompts) == 11 and chat.keys == {f"Bearer {KEY}"}
     (saved,) = (tmp_path / "cache").rglob("*.json")
-    assert json.loads(saved.read_text())["format"] == 1
+    assert {json.loads(line)["format"] for line in saved.read_text().splitlines()} == {2}
     shown = "".join(traceback.format_exception(failure.value))
     assert KEY not in saved.read_text() + shown + scorer.signature + caplog.text
+
+
+def test_progress_only_adds_to_a_released_file_and_survives_a_torn_line(tmp_path):
+    released = (ROOT / "tests/release/0.1.0/hints.json").read_bytes()
+    (path := tmp_path / "hints.json").write_bytes(released + b'\n{"format": 2, "val')
+    writers = [SavedProgress(path, 1, "method") for _ in range(2)]
+    for number in range(100, 140):
+        before = path.read_bytes()
+        writers[number % 2].put(number, "hint", number)
+        writers[number % 2].step()
+        assert path.read_bytes().startswith(before) and path.stat().st_size < len(before) + 99
+    reader = SavedProgress(path, 1, "method")
+    assert [reader.get("hint", number) for number in range(100, 140)] == [*range(100, 140)]
+    assert json.loads(released)["values"].items() < reader._values.items()
 
 
 def check_real_model(scorer):

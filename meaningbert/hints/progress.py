@@ -1,5 +1,9 @@
-"""Saved progress: a JSON file of finished values, keyed by the content that produced them."""
+"""Saved progress: finished values, keyed by the content that produced them.
 
+Each save adds a line of JSON. A file of format 1 is one such line.
+"""
+
+import contextlib
 import hashlib
 import json
 import os
@@ -12,7 +16,7 @@ from ..basics.options import check_count
 from ..basics.project import cache_folder
 from ..files.atomic import replacing
 
-FORMAT = 1
+FORMAT = 2
 
 
 def digest(*content: Any) -> str:
@@ -47,19 +51,27 @@ class SavedProgress:
     def save(self) -> None:
         if self._path and self._unsaved:
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            # Read again under a lock, to keep what another process has saved meanwhile.
-            with filelock.FileLock(f"{self._path}.lock"), replacing(self._path) as draft:
-                draft.write_text(
-                    json.dumps({"format": FORMAT, "values": self._read() | self._unsaved})
-                )
+            line = json.dumps({"format": FORMAT, "values": self._unsaved})
+            with filelock.FileLock(f"{self._path}.lock"):  # another process may be saving too
+                if self._path.exists():
+                    with self._path.open("a") as file:
+                        file.write(f"\n{line}")
+                else:
+                    with replacing(self._path) as draft:
+                        draft.write_text(line)
             self._unsaved = {}
 
     def _read(self) -> dict[str, Any]:
         if not self._path or not self._path.exists():
             return {}
+        first, *rest = self._path.read_bytes().split(b"\n")
         try:
-            saved = json.loads(self._path.read_bytes())
-            later, values = saved["format"] > FORMAT, dict(saved["values"])
+            saves = [json.loads(first)]
+            for line in rest:
+                with contextlib.suppress(ValueError):  # a kill can tear a line
+                    saves.append(json.loads(line))
+            later = any(saved["format"] > FORMAT for saved in saves)
+            values = {key: value for saved in saves for key, value in dict(saved["values"]).items()}
         except (ValueError, KeyError, TypeError):
             raise ValueError(
                 f"{self._path} is not saved progress. Move it, or name another."

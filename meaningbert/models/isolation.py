@@ -4,6 +4,7 @@ import contextlib
 import os
 import threading
 from collections.abc import Iterator
+from typing import Any
 
 import torch
 from tqdm import tqdm
@@ -53,13 +54,30 @@ def _use_full_precision(undo: contextlib.ExitStack) -> None:
     if not hasattr(torch.backends, "fp32_precision"):  # before torch 2.9
         undo.callback(torch.set_float32_matmul_precision, torch.get_float32_matmul_precision())
         return torch.set_float32_matmul_precision("highest")
-    for matmul in (torch.backends.cuda.matmul, torch.backends.mkldnn.matmul):  # type: ignore[attr-defined]
-        if (found := matmul.fp32_precision) not in ("ieee", "none"):
-            # "none" reads as the parent's setting, and must go on following it afterwards.
-            matmul.fp32_precision = "none"
-            own = "none" if matmul.fp32_precision == found else found
-            undo.callback(setattr, matmul, "fp32_precision", own)
+    cuda, cpu = torch.backends.cuda.matmul, torch.backends.mkldnn.matmul  # type: ignore[attr-defined]
+    if cuda.fp32_precision == "tf32" and (older := _set_by_older_interface()):
+        # Changing it through the newer one would make every thread's `allow_tf32` raise.
+        undo.callback(setattr, cpu, "fp32_precision", _own_precision(cpu))
+        undo.callback(torch.set_float32_matmul_precision, older)
+        return torch.set_float32_matmul_precision("highest")
+    for matmul in (cuda, cpu):
+        if matmul.fp32_precision not in ("ieee", "none"):
+            undo.callback(setattr, matmul, "fp32_precision", _own_precision(matmul))
             matmul.fp32_precision = "ieee"
+
+
+def _set_by_older_interface() -> str | None:
+    found = None
+    with contextlib.suppress(RuntimeError):  # these raise where the newer interface was used
+        found = "high" if torch.backends.cuda.matmul.allow_tf32 else None
+        found = found and torch.get_float32_matmul_precision()
+    return found
+
+
+def _own_precision(matmul: Any) -> str:
+    """A setting of "none" reads as its parent's, and must go on following that afterwards."""
+    found, matmul.fp32_precision = matmul.fp32_precision, "none"
+    return "none" if matmul.fp32_precision == found else found
 
 
 def _start_child() -> None:
