@@ -197,3 +197,27 @@ def test_a_shared_task_in_one_command(cli, tiny):
     mean = np.mean(scores[0][:50])
     runs = [cli(*single, "--fail-under", mean + gap, "--output", "o.csv") for gap in (-0.1, 0.1)]
     assert [run.status for run in runs] == [0, 3] and "--long-text align" in runs[0].err
+
+
+def test_systems_in_one_sheet_or_under_different_names(cli, tiny):
+    frame = pd.DataFrame(
+        {n: sentences(5, k) for k, n in enumerate(["source", "old", "new", "gpt"])}
+    )
+    frame.loc[0, "new"] = '{"text": "It ran."}'
+    frame.to_excel("all.xlsx", index=False)
+    for name in frame:
+        frame[[name]].assign(n=range(5)).to_csv(f"{name}.csv", index=False)
+    Path("new.txt").write_text("\n".join(frame["new"][::-1]))
+    expected = [np.mean(plain_scores(tiny, [*frame["source"]], [*frame[n]])) for n in frame][1:]
+    files = "--references", "source.csv", "--predictions", "old.csv", "new.csv", "gpt.csv"
+    more = "--model", tiny, "--json", "--report", "r.html", "--no-explain", "--prediction-column"
+    for given in (["all.xlsx"], files):
+        facts = json.loads(cli("compare", *given, *more, "old", "new", "gpt").out)
+        assert {s["name"]: s["mean"] for s in facts["systems"]} == approx(
+            dict(zip(["old", "new", "gpt"], expected, strict=True)), abs=0.01
+        )
+        assert "looks like a list or an object" in Path("r.html").read_text()
+    assert cli("compare", *files[:4], "new.txt", *more, "old", "").status == 0
+    assert "2 columns for 3 files" in cli("compare", *files, *more, "old", "new").err
+    assert "'old', 'new', 'gpt'" in cli("compare", "all.xlsx", "--model", tiny).err
+    assert "or one table" in cli("compare", "all.xlsx", *files).err

@@ -126,6 +126,29 @@ def test_ray_loses_no_row_when_a_worker_is_killed(corpus):
     corpus.check_output()
 
 
+def test_a_row_that_kills_every_worker_is_named():
+    script = """
+import os
+from meaningbert.corpus.cluster import RayCluster
+from meaningbert.scoring.result import Result
+from meaningbert.text.inputs import Row
+
+class Fragile:
+    signature, result_type = "fragile", Result
+    def score_rows(self, rows):
+        if any(row.prediction == "5" for row in rows):
+            os._exit(1)
+        return Result([1.0] * len(rows), [], [], self.signature)
+
+rows = (Row(("a",), str(n)) for n in range(8))
+list(RayCluster("local", 1, Fragile, Result).score(rows, 8, done=100))
+"""
+    run = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, timeout=400
+    )
+    assert "died 4 times on rows 105 to 106" in run.stderr
+
+
 def test_check_runs_on_ray(tiny, tmp_path):
     nli = write_model(tmp_path / "nli", labels=3)
     edit_config(nli, id2label=dict(enumerate(CLASSES)))

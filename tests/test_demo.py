@@ -13,6 +13,7 @@ from pathlib import Path
 
 import gradio as gr
 import gradio_client
+import httpx
 import openpyxl
 import pandas as pd
 import pytest
@@ -245,10 +246,13 @@ def test_uploads_pickers_numbering_and_the_download(visit, tiny, tmp_path):
     assert [row[4].value for row in cells] == approx(
         plain_scores(tiny, sources, rewrites)[::2], abs=0.01
     )
+    assert "Empty text in 1 of 3 rows" in book["Notices"]["A1"].value
     assert (cells[1][3].value, cells[1][3].data_type, page.title()) == ("=1+1", "s", "MeaningBERT")
     page.locator("#pairs-file").get_by_label("Clear").click()
     expect(result).to_have_text("")
+    choose(page, "Header row", "row 2")
     upload(page, tmp_path / "b.tsv", "source\trewrite\n" + "Add 5 g.\tAdd 6 g.\n")
+    expect(page.get_by_label("Header row")).to_have_value("detected")
     expect(page.get_by_label("Source column").first).to_have_value("source")
     page.get_by_label("List findings").check()
     press(page, "Score all")
@@ -262,6 +266,7 @@ def test_uploads_pickers_numbering_and_the_download(visit, tiny, tmp_path):
     ("pasted", "header", "rows"),
     [
         ("Avant\tAprès\nThe cat sat.\tA cat sat.", "Row 1 is the header", 1),
+        ("No.;Avant;Après\n1;The cat sat.;A cat sat.", "Row 1 is the header", 1),
         ("The cat, a pet, sat.;A cat sat.\nIt ran.;It flew.", "There is no header", 2),
         ('"The cat\nsat."\tA cat sat.\nIt ran.\tIt flew.', "There is no header", 2),
     ],
@@ -273,6 +278,9 @@ def test_pasted_rows(visit, pasted, header, rows):
     expect(page.get_by_label("Rewrite column").first).to_have_value(re.compile("Après|column 2"))
     press(page, "Score all")
     expect(page.locator("#many-result")).to_contain_text(f"Mean of {rows} row")
+    expect(page.locator("#many-result")).to_contain_text(header)
+    if pasted.startswith("No."):
+        return
     choose(page, "Header row", "none" if rows == 1 else "row 1")
     expect(page.get_by_label("Rewrite column").first).to_have_value(
         re.compile("column 2" if rows == 1 else "A cat")
@@ -280,6 +288,81 @@ def test_pasted_rows(visit, pasted, header, rows):
     expect(page.locator("#many-result")).to_have_text("")
     press(page, "Score all")
     expect(page.locator("#many-result")).to_contain_text(f"Mean of {3 - rows} row")
+
+
+def test_a_picker_keeps_a_valid_choice_and_shows_what_is_scored(visit):
+    page = visit("tiny", "Many pairs")
+    rows, picker = page.get_by_label("Or paste rows"), page.get_by_label("Rewrite column").first
+    result, table = page.locator("#many-result"), "source;output;edited\nIt ran.;It went.;It flew."
+    rows.fill(table)
+    expect(picker).to_have_value("output")
+    picker.fill("EDITED")
+    picker.press("Enter")
+    rows.fill(f"{table}\nIt sat.;It lay.;It stood.")
+    expect(page.locator("#many-preview")).to_contain_text("It stood.")
+    expect(picker).to_have_value("edited")
+    press(page, "Score all")
+    expect(result).to_contain_text("predictions in 'edited'")
+    picker.fill("nonsense")
+    picker.press("Enter")
+    press(page, "Score all")
+    expect(result).to_contain_text("no single column named 'nonsense'")
+    rows.fill("source;rewrite\nIt ran.;It went.")
+    expect(picker).to_have_value("rewrite")
+
+
+def test_findings_do_not_change_a_score_in_another_language(visit):
+    page, french = visit("bundled", "Many pairs"), "Le pont a été fermé à cause de fissures."
+    page.get_by_label("Or paste rows").fill(f"source;rewrite\n{french};{french}")
+    expect(page.get_by_label("Rewrite column").first).to_have_value("rewrite")
+    press(page, "Score all")
+    expect(page.locator("#many-result")).to_contain_text("Mean of 1 row,")
+    score = page.locator("#many-result .gauge b").text_content()
+    page.get_by_label("List findings").check()
+    press(page, "Score all")
+    expect(page.locator("#many-result")).to_contain_text("risk")
+    assert page.locator("#many-result .gauge b").text_content() == score
+
+
+def test_three_systems_in_one_sheet_are_ranked(visit, tiny, tmp_path):
+    page = visit("tiny", "Compare")
+    columns = {name: sentences(4, n, 4, 6) for n, name in enumerate(["source", "x", "y", "z"])}
+    columns["z"][0] = '{"text": "It ran off."}'
+    pd.DataFrame(columns).to_csv(tmp_path / "all.csv")
+    page.locator("#compare-files input[type=file]").first.set_input_files(tmp_path / "all.csv")
+    expect(page.locator(".token")).to_have_text(["x", "y", "z"])
+    press(page, "Compare systems")
+    result = page.locator("#compare-result")
+    ranked = sorted("xyz", key=lambda n: -sum(plain_scores(tiny, columns["source"], columns[n])))
+    expect(result.locator(".figures td:first-child")).to_have_text(ranked)
+    expect(result).to_contain_text("Cluster")
+    report = downloaded(page, "Download the report", tmp_path / "r.html").read_text()
+    assert all("looks like a list" in own for own in (report, result.text_content()))
+
+
+def test_a_lost_connection_leaves_no_stale_result_and_keeps_the_texts(visit):
+    page = visit("tiny")
+    type_pair(page, *NOTICE)
+    press(page, "Score")
+    expect(gauge := page.locator("#pair-result .gauge")).to_be_visible()
+    page.wait_for_timeout(3500)
+    assert page.locator("#lost").is_hidden()
+    page.route("**/gradio_api/queue/data*", lambda route: None)  # the job never answers
+    press(page, "Score")
+    page.context.set_offline(True)
+    page.unroute_all(behavior="ignoreErrors")
+    type_pair(page, NOTICE[0], "Typed while offline.")
+    expect(gauge).to_be_hidden()
+    expect(page.locator("#lost")).to_be_visible()
+    page.context.set_offline(False)
+    page.reload()
+    expect(page.get_by_role("textbox", name="Source", exact=True)).to_have_value(NOTICE[0])
+    expect(page.get_by_role("textbox", name="Rewrite")).to_have_value("Typed while offline.")
+
+
+def test_calls_cannot_skip_the_queue(url):
+    answer = httpx.post(f"{url}/gradio_api/run/score", json={"data": ["a", "b", "tiny"]})
+    assert answer.status_code == 404 and "join the queue" in answer.text
 
 
 def test_a_comparison_and_the_card_on_a_phone(visit, tiny, tmp_path, cli):
@@ -290,6 +373,7 @@ def test_a_comparison_and_the_card_on_a_phone(visit, tiny, tmp_path, cli):
         path.write_text("\n".join(sentences(4, number, 3, 6)))
         page.locator("#compare-files input[type=file]").first.set_input_files(path)
         expect(page.locator("#compare-files .file-preview")).to_have_count(number + 1)
+    expect(page.locator(".token")).to_have_count(2)
     press(page, "Compare systems")
     result = page.locator("#compare-result")
     expect(result).to_contain_text(

@@ -17,8 +17,10 @@ from test_files import PAIRS, delimited, in_scratch, joined, texts, write  # noq
 
 from meaningbert import audit, compare
 from meaningbert.cli.main import build_parser
+from meaningbert.files.atomic import replacing
 from meaningbert.files.labelled import Labelling
-from meaningbert.files.pairs import open_pairs
+from meaningbert.files.opening import open_table
+from meaningbert.files.pairs import join_pairs, open_pairs, open_side
 from meaningbert.files.table import Output, Reading
 from meaningbert.files.writing import write_table
 
@@ -300,4 +302,70 @@ def test_rows_with_no_cluster_stand_alone(scorer):
     with pytest.warns(UserWarning) as caught:
         compare(texts, systems, scorer, resample_by=["x", "x", "", " ", None, float("nan")])
     said = " ".join(str(warning.message) for warning in caught)
-    assert "4 rows have no label" in said and "With 5 clusters" in said
+    assert "no label for 4 rows" in said and "With 5 clusters" in said
+
+
+def test_a_first_row_of_sentences_is_no_header():
+    rows = [("The café opens at nine; it shuts at five.", "It is open all day."), ("A b.", "C d.")]
+    pd.DataFrame(rows).to_csv("a.csv", sep=";", header=False, index=False, encoding="cp1252")
+    with pytest.raises(ValueError, match=r"'column 1', 'column 2'.*no header.*header_row=1"):
+        open_pairs("a.csv")
+    pairs = open_pairs("a.csv", Reading(reference_column="column 1", prediction_column="column 2"))
+    assert [(i.row.references[0], i.row.prediction) for i in pairs.read()] == rows
+    assert "no header" in pairs.notes[0]
+
+
+@pytest.mark.parametrize(
+    "header", ["No.;Before;After", "Ref. no.;Old;New", "#;Text before the edit;Text after the edit"]
+)
+def test_unusual_names_are_still_a_header(header):
+    row = "The old bridge over the river was shut for a week in May."
+    Path("a.csv").write_text(f"{header}\n1;{row};{row}\n")
+    assert open_table("a.csv").columns == header.split(";")
+
+
+@pytest.mark.parametrize("header", ["", "output\n"])
+@pytest.mark.parametrize("quoted", [False, True])
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["The cat, a pet, sat.", "It ran.", "It costs $1,200; that is a lot."],
+        ["It rained, so we left.", "We ate, and then slept."],
+        ["It ran off.", '"Stop," he said.'],
+        [*["It ran off."] * 50, "Well, no."],
+    ],
+)
+def test_one_column_with_commas(lines, quoted, header):
+    body = pd.Series(lines).to_csv(index=False, header=False) if quoted else "\n".join(lines)
+    Path("a.csv").write_text(header + body)
+    side = open_side("a.csv", "prediction", Reading())
+    assert [item.row.prediction for item in join_pairs([side], side).read()] == lines
+
+
+def test_a_table_with_a_short_row_is_not_taken_for_one_column():
+    Path("a.csv").write_text("id, output\n1, it ran\n2\n")
+    with pytest.raises(ValueError, match="line 3: found 1"):
+        list(open_table("a.csv").records())
+
+
+def test_two_writers_of_one_file_never_mix():
+    with replacing(target := Path("out.txt")) as one:
+        one.write_text("the first, which is longer")
+        with replacing(target) as other:
+            other.write_text("the second")
+        assert target.read_text() == "the second"
+    assert target.read_text() == "the first, which is longer"
+    assert list(Path().iterdir()) == [target]
+
+
+def test_a_group_needs_a_file_to_audit(cli, tiny):
+    run = cli("audit", "--by", "g", "--model", tiny)
+    assert run.status == 1 and "--by" in run.err
+
+
+def test_an_internal_error_says_how_to_get_its_traceback(cli, monkeypatch):
+    monkeypatch.setattr("meaningbert.cli.checkpoints.run", lambda args: len(5))
+    assert "MEANINGBERT_DEBUG=1" in cli("checkpoints").err
+    monkeypatch.setenv("MEANINGBERT_DEBUG", "1")
+    with pytest.raises(TypeError):
+        cli("checkpoints")

@@ -156,6 +156,21 @@ def test_precision_settings_are_left_as_found(scorer, monkeypatch, inherited):
         torch.backends.fp32_precision = matmul.fp32_precision = "none"
 
 
+def test_the_older_tf32_switch_can_be_read_while_scoring(scorer, monkeypatch):
+    matmul, forward, inside = torch.backends.cuda.matmul, LeanEngine.__call__, set()
+    monkeypatch.setattr(
+        LeanEngine, "__call__", lambda e, b: inside.add(matmul.allow_tf32) or forward(e, b)
+    )
+    try:
+        matmul.allow_tf32 = True
+        scorer.score(*TEXTS)
+        assert (inside, matmul.allow_tf32) == ({False}, True)
+    finally:
+        matmul.allow_tf32 = False
+        if hasattr(torch.backends, "fp32_precision"):
+            matmul.fp32_precision = torch.backends.mkldnn.matmul.fp32_precision = "none"
+
+
 def test_progress_bar_and_logging_settings_are_left_as_found(tiny, capfd):
     bars, logging = huggingface_hub.utils, transformers.utils.logging
     before = logging.is_progress_bar_enabled(), logging.get_verbosity()

@@ -67,11 +67,13 @@ def test_a_faulty_private_operator_is_not_used(fault, tiny, monkeypatch):
 
 
 @pytest.mark.parametrize("engine", ["auto", "transformers"])
-def test_mixed_is_close_and_signed(tiny, engine, monkeypatch):
+def test_mixed_is_close_and_signed(bundled, engine, monkeypatch):
     monkeypatch.setattr(processor, "has_bfloat16", lambda: True)  # emulated where it is not
-    mixed = MeaningBERTScorer(tiny, dtype="mixed", engine=engine)
-    scores, exact = mixed.score(*TEXTS), plain_scores(tiny, *TEXTS)
-    assert scores == approx(exact, abs=8) and scores != approx(exact, abs=0.01)
+    source = "The town library, which opened in 1904, will close for six weeks in May."
+    rewrites = [source[:-8], "The library will close in May.", "It will stay open.", source[18:]]
+    mixed = MeaningBERTScorer("bundled", dtype="mixed", engine=engine)
+    scores, exact = (own.score([source] * 4, rewrites) for own in (mixed, bundled))
+    assert scores == approx(exact, abs=0.31) and scores != approx(exact, abs=0.001)
     assert "dtype:mixed" in mixed.signature
 
 

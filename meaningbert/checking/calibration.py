@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..basics.options import option
+from ..basics.wording import counted
 from ..files.labelled import LabelledPair, Labelling, source_key, split_name
 from ..files.table import PathLike
 from ..reports.tables import text_table
@@ -32,7 +33,7 @@ def read_labelled(
             f"{_LEAST_ROWS} of each. Add rows, or name your labels with {option('keep')} and "
             f"{option('reverse')}."
         )
-    left_out = f"{file}: left out {len(pairs) - len(clear)} rows with no clear label."
+    left_out = f"{file}: left out {counted(len(pairs) - len(clear), 'row')} with no clear label."
     return clear, notes + [left_out] * (len(clear) < len(pairs))
 
 

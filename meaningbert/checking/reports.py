@@ -103,10 +103,10 @@ def as_junit(rows: Sequence[CheckedRow], signature: str) -> bytes:
     return ElementTree.tostring(root, "utf-8", xml_declaration=True)
 
 
-def as_page(rows: Sequence[CheckedRow], signature: str) -> bytes:
+def as_page(rows: Sequence[CheckedRow], signature: str, doubts: Sequence[str] = ()) -> bytes:
     ordered = sorted(rows, key=lambda row: (row.passed, not row.findings, -row.risk))
     legend = {kind: meaning for row in rows for kind, meaning in row.legend.items()}
-    return render("check.page", ordered, summary(rows), legend, signature).encode()
+    return render("check.page", ordered, summary(rows), legend, signature, doubts).encode()
 
 
 def _xml(text: str) -> str:

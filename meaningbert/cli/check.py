@@ -187,9 +187,13 @@ def _write_reports(args: argparse.Namespace, checked: _Checked) -> None:
     from ..checking.review import review_page
     from ..files.atomic import replacing
 
+    doubts = [doubt for table in checked.pairs.tables for doubt in table.source.doubts.values()]
     for path, content in (
         (args.junit, as_junit),
-        (args.report, review_page if checked.documents else as_page),
+        (
+            args.report,
+            review_page if checked.documents else functools.partial(as_page, doubts=doubts),
+        ),
     ):
         if path:
             with replacing(path) as draft:

@@ -1,9 +1,10 @@
 """meaningbert compare"""
 
 import argparse
+import itertools
 import json
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .options import (
     FAILED,
@@ -14,12 +15,16 @@ from .options import (
     show_notes,
 )
 
+if TYPE_CHECKING:
+    from ..files.table import Table
+
 
 def register(commands: Any) -> None:
     parser = add_command(commands, "compare", run, "Compare systems with a baseline, or rank them.")
     add = parser.add_argument
-    add("--references", nargs="+", required=True, metavar="FILE")
-    add("--predictions", nargs="+", required=True, metavar="FILE", help="the baseline first")
+    add("file", nargs="?", help="one table with the sources and a column for each system")
+    add("--references", nargs="+", metavar="FILE")
+    add("--predictions", nargs="+", metavar="FILE", help="the baseline first")
     add("--names", nargs="+", metavar="NAME", help="the systems' names; default: from the paths")
     add("--rank", action="store_true", help="test every pair, sort and cluster the systems")
     add("--by", metavar="COLUMN", help="add a table for each value of this column")
@@ -34,20 +39,16 @@ def register(commands: Any) -> None:
     add("--no-explain", action="store_true", help="do not align the report's worst rows")
     add("--resamples", type=int, default=10_000, help="default: %(default)s")
     add("--seed", type=int, default=0)
-    add_column_flags(parser)
+    add_column_flags(parser, systems=True)
     add_model_flags(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    from ..comparison.from_files import read_systems
+    from ..comparison.from_files import read_systems, with_doubts
     from ..files.ids import labels_by_row
-    from ..files.pairs import open_side
-    from ..files.table import Reading
     from ..files.writing import check_output
 
-    reading = Reading.among(vars(args))
-    references = [open_side(path, "reference", reading) for path in args.references]
-    predictions = [open_side(path, "prediction", reading) for path in args.predictions]
+    references, predictions = _open(args)
     inputs = [table.source.path for table in references + predictions]
     if args.report:
         check_output(args.report, inputs, (".html", ".htm"))
@@ -65,6 +66,7 @@ def run(args: argparse.Namespace) -> int:
     from ..comparison.systems import compare
 
     result = compare(sources, systems, **options, **model_options(args))
+    result = with_doubts(result, references + predictions)
     views = {
         "table": result.__str__,
         "json": lambda: json.dumps(result.to_dict(), indent=2),
@@ -82,3 +84,44 @@ def run(args: argparse.Namespace) -> int:
         show_notes([f"Significantly worse than the baseline: {', '.join(result.regressions)}."])
         return FAILED
     return 0
+
+
+def _open(args: argparse.Namespace) -> tuple[list["Table"], list["Table"]]:
+    """The tables of references, and one for each system."""
+    from ..files.opening import open_table
+    from ..files.pairs import open_side
+    from ..files.table import Reading
+
+    columns = args.prediction_column or [""]
+    columns = columns[:1] if len(set(columns)) == 1 else columns
+
+    def reading(column: str) -> Reading:
+        return Reading.among(vars(args) | {"prediction_column": column or None})
+
+    if not bool(args.references) == bool(args.predictions) != bool(args.file):
+        raise ValueError(
+            "Give --references and --predictions, or one table: "
+            "meaningbert compare FILE --prediction-column BASELINE OTHER"
+        )
+    if args.file:
+        references = outputs = [open_table(args.file, reading(columns[0]))]
+    else:
+        references = [open_side(path, "reference", reading(columns[0])) for path in args.references]
+        paths = args.predictions
+        if 1 not in (len(columns), len(paths)) and len(columns) != len(paths):
+            raise ValueError(
+                f"--prediction-column names {len(columns)} columns for {len(paths)} files. Name "
+                'one for all of them, or one for each, with "" for a file that needs none.'
+            )
+        outputs = [
+            open_side(path, "prediction", reading(column))
+            for path, column in zip(paths, itertools.cycle(columns))
+        ]
+    if len(outputs) == 1:
+        if len(columns) == 1:
+            raise ValueError(
+                "A comparison needs two systems. Give --predictions more files, or give "
+                f"--prediction-column several of {', '.join(map(repr, outputs[0].columns[:50]))}."
+            )
+        outputs = [outputs[0].using(prediction_column=column or None) for column in columns]
+    return references, outputs

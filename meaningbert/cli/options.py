@@ -71,10 +71,15 @@ def model_options(args: argparse.Namespace) -> dict[str, Any]:
     return {name: value for name, value in vars(args).items() if name in _MODEL_FLAGS}
 
 
-def add_column_flags(parser: argparse.ArgumentParser, labelled: bool = False) -> None:
+def add_column_flags(
+    parser: argparse.ArgumentParser, labelled: bool = False, systems: bool = False
+) -> None:
     group = parser.add_argument_group("files", "Usual column names are found without flags.")
     group.add_argument("--reference-column", metavar="COLUMN", help="the source texts")
-    group.add_argument("--prediction-column", metavar="COLUMN", help="the rewrites")
+    rewrites: dict[str, Any] = {"help": "the rewrites"}
+    if systems:
+        rewrites = {"nargs": "+", "help": "one for all files, or one for each system"}
+    group.add_argument("--prediction-column", metavar="COLUMN", **rewrites)
     add_encoding_flag(group)
     group.add_argument("--header-row", type=int, metavar="N", help="0 for none; default: detected")
     group.add_argument("--sheet", help="of a workbook; default: the first with data")

@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..basics.wording import counted
 from ..reports.tables import one_line, text_table
 from ..scoring.registry import DEFAULT_METRIC, resolve_scorer, scorer_type
 from .options import FAILED, add_command, add_model_flags, model_options, show_notes
@@ -139,9 +140,12 @@ def _present(
             [label, group["rows"], format(group["mean"], style)] for label, group in means.items()
         ]
         print(text_table([args.by, "Rows", "Mean"], lines), "\n")
-    print(f"Mean {kind.label}: {format(mean, style) if rows else 'n/a'} over {rows:,} rows")
+    print(
+        f"Mean {kind.label}: {format(mean, style) if rows else 'n/a'} over {counted(rows, 'row')}"
+    )
     if args.output or filtered:
-        print(f"Wrote {kept:,} rows to {args.output}" if args.output else f"Kept {kept:,} rows")
+        left = counted(kept, "row")
+        print(f"Wrote {left} to {args.output}" if args.output else f"Kept {left}")
     print(f"Signature: {backend.signature}")
     return mean
 

@@ -1,6 +1,7 @@
 """Reads the references and systems of a comparison from files."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
 
@@ -9,6 +10,7 @@ from ..files.compression import inner_name
 from ..files.ids import aligned_rows
 from ..files.pairs import join_pairs, unused_name
 from ..files.table import Table
+from .result import Comparison
 
 
 def read_systems(
@@ -17,14 +19,14 @@ def read_systems(
     """The references by id or row number, each system's texts likewise, and notes."""
     if names and not len(outputs) == len(names) == len(set(names)):
         raise ValueError(
-            f"Give {option('names')} {len(outputs)} different names, one for each file."
+            f"Give {option('names')} {len(outputs)} different names, one for each system."
         )
     if not outputs[0].source.reading.id_column:
         aligned_rows([*references, *outputs])  # all at once, so that its advice fits them all
     sources: dict[Any, Any] = {}
     systems: dict[str, dict[Any, str]] = {}
     notes: list[str] = []
-    for name, table in zip(names or short_names([t.name for t in outputs]), outputs, strict=True):
+    for name, table in zip(names or system_names(outputs), outputs, strict=True):
         pairs = join_pairs(references, table)
         rows = {item.id or number: item.row for number, item in enumerate(pairs.read(), 1)}
         sources |= {key: row.references for key, row in rows.items()}
@@ -32,6 +34,25 @@ def read_systems(
         notes += pairs.notes
     # Sorted, so that the order of rows in a file cannot change a resampled figure.
     return dict(sorted(sources.items())), systems, list(dict.fromkeys(notes))
+
+
+def with_doubts(compared: Comparison, tables: Sequence[Table]) -> Comparison:
+    """What was doubtful in the files goes into the JSON and the report too."""
+    doubts = (doubt for table in tables for doubt in table.source.doubts.values())
+    return replace(compared, notices=[*dict.fromkeys(doubts), *compared.notices])
+
+
+def system_names(outputs: Sequence[Table]) -> list[str]:
+    """From the files, and from the columns where one file holds several systems."""
+    paths = [table.source.path for table in outputs]
+    names = []
+    for name, table in zip(short_names([t.name for t in outputs]), outputs, strict=True):
+        if (column := table.source.reading.prediction_column) and paths.count(
+            table.source.path
+        ) > 1:
+            name = column if len(set(paths)) == 1 else f"{name}/{column}"
+        names.append(name)
+    return names
 
 
 def short_names(files: Sequence[str]) -> list[str]:

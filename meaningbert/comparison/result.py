@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..basics.wording import counted
 from ..checking.checker import load_checker
 from ..checking.explanation import Explanation
 from ..files.atomic import replacing
@@ -122,7 +123,7 @@ class Comparison:
     def tables(self) -> list[tuple[list[str], list[list[str]], list[str]]]:
         """A header, rows and conclusions for all rows, then for each group."""
         titled = [("System", self.overall)] + [
-            (f"{label or '(no label)'}, {group.rows} rows", group)
+            (f"{label or '(no label)'}, {counted(group.rows, 'row')}", group)
             for label, group in self.groups.items()
         ]
         return [

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..basics.options import check_choice, check_count, check_flag, option
+from ..basics.wording import counted
 from ..files.labelled import source_key
 from ..files.table import PathLike
 from ..scoring.notices import notices_of, paragraph_advice
@@ -83,8 +84,8 @@ def _units(
     units: list[Any] = [tuple(map(source_key, texts)) for texts in sources]
     if resample_by is None:
         notice = (
-            f"The {len(ids)} rows have only {len(set(units))} different sources, so the intervals "
-            f"are too narrow and p too small. Use {option('resample_by', 'source')}."
+            f"The {len(ids)} rows have only {counted(len(set(units)), 'different source')}, so "
+            f"the intervals are too narrow and p too small. Use {option('resample_by', 'source')}."
         )
         return ids, "row", [notice] * (len(set(units)) < len(ids))
     notices = []
@@ -95,7 +96,8 @@ def _units(
         }
         units = [f"\0{n}" if n in blank else own for n, own in enumerate(units)]
         notice = (
-            f"{len(blank)} rows have no label for {option('resample_by')}, so each stands alone."
+            f"{option('resample_by')} has no label for {counted(len(blank), 'row')}. Each such row "
+            "stands alone."
         )
         notices += [notice] * bool(blank)
     elif check_choice("resample_by", resample_by, ("source", "row")) == "row":
@@ -142,7 +144,9 @@ def _shared_rows(
         sources = as_list(references, "references")
         ids, left_out = list(range(len(sources))), 0
     if len(ids) < 2:
-        raise ValueError(f"The systems share {len(ids)} rows. A comparison needs at least two.")
+        raise ValueError(
+            f"The systems share {counted(len(ids), 'row')}. A comparison needs at least two."
+        )
     rows = {
         str(name): check_rows(sources, texts, ("references", f"predictions of {name}"))
         for name, texts in predictions.items()

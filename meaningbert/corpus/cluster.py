@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import itertools
 import json
 import logging
 import math
@@ -13,7 +14,7 @@ from urllib.parse import urlsplit
 import pyarrow
 
 from ..basics.extras import require
-from ..basics.options import SPELLING, Spelling, spelled
+from ..basics.options import SPELLING, Spelling, option, spelled
 from ..scoring.result import Result
 from ..scoring.scorer import Scorer
 from ..text.inputs import Row
@@ -24,6 +25,7 @@ from .step import ScoreBatch
 _WAVE_ROWS = 100_000
 _CPUS_A_WORKER = 4
 _SECONDS_TO_START = 600
+_RETRIES = 3
 
 
 class _ScoreChunk(ScoreBatch):
@@ -68,12 +70,12 @@ class RayCluster:
         except ray.exceptions.RayTaskError as error:
             raise ValueError(f"A Ray worker could not load the model: {error.cause}") from None
 
-    def score(self, rows: Iterator[Row], count: int) -> Scored:
+    def score(self, rows: Iterator[Row], count: int, done: int = 0) -> Scored:
         size = max(1, min(self._chunk_rows, count // (4 * self._workers)))
         while chunks := [c for _ in range(_WAVE_ROWS // size) if (c := take(rows, size))]:
             early: dict[int, str] = {}
             turn = 0
-            for item in self._run(chunks):
+            for item in self._run(chunks, done):
                 early[item["chunk"]] = item["result"]
                 while turn in early:
                     result = self.result_type(**json.loads(early.pop(turn)))
@@ -86,8 +88,9 @@ class RayCluster:
                     turn += 1
             if turn < len(chunks):
                 raise ValueError("Ray lost a chunk of rows. Run the same command to resume.")
+            done += sum(map(len, chunks))
 
-    def _run(self, chunks: list[list[Row]]) -> Iterator[dict[str, Any]]:
+    def _run(self, chunks: list[list[Row]], done: int) -> Iterator[dict[str, Any]]:
         tables = [
             pyarrow.table(
                 {
@@ -103,13 +106,28 @@ class RayCluster:
             fn_constructor_args=(self._load,),
             batch_size=None,
             batch_format="pyarrow",
-            compute=self._ray.data.ActorPoolStrategy(**self._pool),
+            # One chunk at a time, so that a worker's death counts against that chunk alone.
+            compute=self._ray.data.ActorPoolStrategy(**self._pool, max_tasks_in_flight_per_actor=1),
             max_restarts=-1,
-            max_task_retries=-1,
+            max_task_retries=_RETRIES,
             **self._resources,
         )
-        for batch in scored.iter_batches(batch_size=None, batch_format="pyarrow"):
-            yield from batch.to_pylist()
+        starts = [*itertools.accumulate(map(len, chunks), initial=done)]
+        unfinished = {n: f"{starts[n] + 1:,} to {starts[n + 1]:,}" for n in range(len(chunks))}
+        try:
+            for batch in scored.iter_batches(
+                batch_size=None, batch_format="pyarrow", prefetch_batches=0
+            ):
+                for item in batch.to_pylist():
+                    del unfinished[item["chunk"]]
+                    yield item
+        except self._ray.exceptions.RayActorError:
+            rows = " or ".join(itertools.islice(unfinished.values(), self._workers))
+            raise ValueError(
+                f"A Ray worker died {_RETRIES + 1} times on rows {rows}, most likely for lack of "
+                f"memory. Shorten those texts, or lower {option('batch_size')} or "
+                f"{option('workers')}, and run the command again."
+            ) from None
 
 
 def plan(

@@ -4,10 +4,11 @@ import contextlib
 import logging
 import time
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
+from ..basics.wording import counted
 from ..files.atomic import exclusive
 from ..files.formats import BY_SUFFIX
 from ..files.pairs import Pairs, unused_name
@@ -32,8 +33,8 @@ class Backend(Protocol):
     signature: str
     result_type: type[Result]
 
-    def score(self, rows: Iterator[Row], count: int) -> Scored:
-        """Score about `count` rows, and yield them in order, a chunk at a time."""
+    def score(self, rows: Iterator[Row], count: int, done: int = 0) -> Scored:
+        """Score about `count` rows, which follow `done` others, and yield chunks in order."""
 
 
 class ThisProcess:
@@ -41,7 +42,7 @@ class ThisProcess:
         self._scorer = scorer
         self.signature, self.result_type = scorer.signature, scorer.result_type
 
-    def score(self, rows: Iterator[Row], count: int) -> Scored:
+    def score(self, rows: Iterator[Row], count: int, done: int = 0) -> Scored:
         size, most = _CHUNK_ROWS
         while chunk := take(rows, size):
             start = time.monotonic()
@@ -63,7 +64,7 @@ def take(rows: Iterator[Row], count: int) -> list[Row]:
 
 def with_progress(backend: Backend, rows: Iterator[Row], total: int, done: int = 0) -> Scored:
     with progress_bar(done=done) as report:
-        for chunk, result in backend.score(rows, total - done):
+        for chunk, result in backend.score(rows, total - done, done):
             yield chunk, result
             report(done := done + len(chunk), total)
 
@@ -88,14 +89,14 @@ def scored(
     with exclusive(output):
         inputs = hash_files(table.source.path for table in pairs.tables)
         if done := journal.resume(backend.signature, inputs, rows):
-            logging.getLogger(__name__).info(f"Resuming after {done:,} of {total:,} rows.")
+            logging.getLogger(__name__).info(f"Resuming after {done:,} of {counted(total, 'row')}.")
         for chunk, result in with_progress(backend, rows, total, done):
             journal.add(chunk, result)
         if broken:
             journal.allow_repair()
             raise BadRowError(
-                f"{broken} The scores of the {total:,} rows before it are kept in {journal.path}, "
-                "and the same command will resume from there."
+                f"{broken} The scores of the {counted(total, 'row')} before it are kept in "
+                f"{journal.path}, and the same command will resume from there."
             )
         yield lambda: journal.results(backend.result_type)
         journal.path.unlink()
@@ -106,6 +107,7 @@ def write_scored(
     results: Callable[[], Iterable[Result]],
     output: Path,
     keeps: Callable[[float], bool] = lambda score: True,
+    notices: Sequence[str] = (),
 ) -> None:
     first = next(iter(results()), None)
     added = [
@@ -135,7 +137,7 @@ def write_scored(
 
     signature = "" if first is None else first.signature
     schema = pairs.tables[-1].arrow_schema if pairs.tables else None
-    write_table(output, Output(pairs.columns + added, rows, signature, schema))
+    write_table(output, Output(pairs.columns + added, rows, signature, schema, notices))
 
 
 def _count(pairs: Pairs, output: Path) -> tuple[int, BadRowError | None]:

@@ -16,18 +16,17 @@ import gradio as gr
 
 from ..basics.options import spelled
 from ..reports.html import render
-from .controls import control
+from .controls import EXPECTED_ERRORS, control
 
 Inputs = dict[str, Any]
 # Yields pages. The last is the result, and any before it show progress.
 Job = Callable[[Inputs], Iterator[str]]
-# What the scorers and readers raise for a visitor's mistake or a missing model.
-EXPECTED_ERRORS = (ValueError, TypeError, ImportError)
 
 _STAMP = "JSON.stringify(inputs, (key, value) => value?.path ?? value ?? '')"
 _START = f"""(_, ...inputs) => {{
   const filed = ((window.answers ??= {{}})[NAME] ??= new Map());
   filed.clear();
+  window.hasAsked = true;
   if (SCROLLS) setTimeout(() => window.bringIntoView(NAME), 150);
   return [{_STAMP}, ...inputs];
 }}"""
@@ -38,15 +37,9 @@ _SHOW = f"""(arrived, ...inputs) => {{
     filed.set(own, page);
     if (SCROLLS && own === stamp) setTimeout(() => window.bringIntoView(NAME), 150);
   }}
+  document.getElementById(NAME)?.classList.remove("stale");
   return filed.get(stamp) ?? "";
 }}"""
-HEAD = """<script>
-window.bringIntoView = (id) => {
-  const box = document.getElementById(id), top = box?.getBoundingClientRect().top;
-  const hidden = top + Math.min(box?.offsetHeight ?? 0, 330) - window.innerHeight;
-  if (box?.offsetParent && hidden > 0) window.scrollBy({top: hidden + 12, behavior: "smooth"});
-};
-</script>"""
 
 
 class Answer:

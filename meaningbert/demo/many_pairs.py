@@ -6,10 +6,10 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import gradio as gr
 
+from ..basics.wording import counted
 from ..checking.checker import Checker
 from ..checking.reports import CheckedRow, checked_rows, summary
 from ..checking.result import CheckResult
@@ -22,18 +22,19 @@ from ..reports.tables import one_line
 from ..scoring.notices import notices_of, paragraph_advice
 from ..scoring.result import Result
 from ..scoring.scorer import Scorer
-from .answers import EXPECTED_ERRORS, Answer, Inputs, for_download
+from .answers import Answer, Inputs, for_download
 from .controls import (
     COLUMNS,
     CONTROLS,
     FILE_SETTINGS,
+    Offer,
     file_settings,
     fill_on_change,
     picker,
     switch,
 )
 from .models import Models
-from .uploads import LIMITS, likely_columns, open_pasted, open_upload
+from .uploads import LIMITS, likely_columns, open_pasted, open_upload, picked_column
 
 MOST_ROWS_CHECKED = 200
 _ROWS_A_STEP, _ROWS_PREVIEWED = 16, 3
@@ -51,11 +52,12 @@ def build(models: Models, checkpoint: gr.Radio) -> None:
     with gr.Row():
         header = gr.Dropdown(_HEADER_ROWS, value=-1, label=CONTROLS["header_row"], min_width=150)
         pickers = {name: picker(name) for name in COLUMNS}
+    upload.change(None, None, header, js="() => -1", api_visibility="private")
     data = {"upload": upload, "pasted": pasted, "header_row": header, **file_settings()}
     preview = Answer("many-preview", data, _preview, scrolls=False)
     for component in data.values():
         preview.run_on(component.change)
-    fill_on_change(pickers, data, _choices)
+    fill_on_change(pickers, data, _offers)
     with gr.Row(elem_classes="switches"):
         switches = {
             "align": switch("long_text"),
@@ -79,11 +81,20 @@ def _opened(given: Inputs) -> Iterator[tuple[Table, Path]]:
             yield open_pasted(given["pasted"], reading, Path(scratch)), Path(scratch)
 
 
-def _choices(given: Inputs) -> list[Any]:
-    with contextlib.suppress(*EXPECTED_ERRORS), _opened(given) as (table, _):
-        likely = likely_columns(table)
-        return [gr.update(choices=table.columns, value=likely[name]) for name in COLUMNS]
-    return [gr.update(choices=[], value=None) for _ in COLUMNS]  # the preview says why
+def _offers(given: Inputs) -> dict[str, Offer]:
+    with _opened(given) as (table, _):
+        return {name: Offer.of(table.columns, own) for name, own in likely_columns(table).items()}
+
+
+def _header_note(table: Table) -> list[str]:
+    header = {None: "", 0: "There is no header: the first row is a pair."}
+    note = header.get(table.header_row, f"Row {table.header_row} is the header.")
+    return [note] * bool(note)
+
+
+def _without_header(notes: list[str]) -> list[str]:
+    """The reader counts lines, and the page counts rows."""
+    return [note for note in notes if "the header is on" not in note and "no header" not in note]
 
 
 def _preview(given: Inputs) -> Iterator[str]:
@@ -91,17 +102,15 @@ def _preview(given: Inputs) -> Iterator[str]:
         with _opened(given) as (table, _):
             first = itertools.islice(table.records(), _ROWS_PREVIEWED)
             rows = [[one_line(as_text(v.get(c)), 70) for c in table.columns] for _, v in first]
-        header = {None: "The first rows.", 0: "There is no header: the first row is a pair."}
-        caption = header.get(table.header_row, f"Row {table.header_row} is the header.")
-        notes = [note for note in table.source.notes if "the header is on" not in note]
-        yield render("demo.preview", " ".join([caption, *notes]), table.columns, rows)
+        caption = " ".join([*_header_note(table), *_without_header(table.source.notes)])
+        yield render("demo.preview", caption or "The first rows.", table.columns, rows)
 
 
 def _score(models: Models, given: Inputs) -> Iterator[str]:
     yield render("demo.working", models.waiting(name := given["checkpoint"]))
     with _opened(given) as (table, scratch):
-        chosen = likely_columns(table) | {n: given[n] for n in COLUMNS if given[n] in table.columns}
-        table.source.reading = replace(table.source.reading, **chosen)  # type: ignore[arg-type]
+        named = [name for name in COLUMNS if given[name] or name != "id_column"]
+        table = table.using(**{name: picked_column(table, name, given[name]) for name in named})
         if not (items := list((pairs := pairs_in(table)).read())):
             raise ValueError("There is a header but no row. Add some pairs.")
         if given["check"] and len(items) > MOST_ROWS_CHECKED:
@@ -110,29 +119,28 @@ def _score(models: Models, given: Inputs) -> Iterator[str]:
         scorer: Scorer = Checker(own, models.nli(name)) if given["check"] else own
         parts = []
         for done in range(0, len(items), _ROWS_A_STEP):
-            yield render(
-                "demo.working", f"Scored {done:,} of {len(items):,} rows…", done, len(items)
-            )
+            text = f"Scored {done:,} of {counted(len(items), 'row')}…"
+            yield render("demo.working", text, done, len(items))
             parts.append(
                 scorer.score_rows([item.row for item in items[done : done + _ROWS_A_STEP]])
             )
         result = scorer.result_type.joined(parts, scorer.signature)
-        write_scored(pairs, lambda: [result], output := scratch / "scores.xlsx")
+        rows, texts = _rows(items, result, list(_names(table, items))), [i.row for i in items]
+        warnings = [
+            *table.source.doubts.values(),
+            *notices_of(result, texts, lambda row: rows[row].name),
+            *paragraph_advice(result.signature, texts),
+        ]
+        write_scored(pairs, lambda: [result], output := scratch / "scores.xlsx", notices=warnings)
         content = for_download(output.read_bytes())
-    rows = _rows(items, result, list(_names(table, items)))
-    texts = [item.row for item in items]
-    warnings = [
-        *table.source.doubts.values(),
-        *notices_of(result, texts, lambda row: rows[row].name),
-        *paragraph_advice(result.signature, texts),
-    ]
     how = "sentence by sentence" if aligned else "whole"
-    title = f"Mean of {len(rows):,} rows, by {name}, read {how}"
+    title = f"Mean of {counted(len(rows), 'row')}, by {name}, read {how}"
     ordered = sorted(
         zip(result.scores, rows, strict=True), key=lambda item: (item[1].passed, item[0])
     )
     verdict = summary(rows) if given["check"] else ""
-    yield render("demo.many_pairs", result, title, warnings, verdict, ordered, pairs.notes, content)
+    notes = _header_note(table) + _without_header(pairs.notes)
+    yield render("demo.many_pairs", result, title, warnings, verdict, ordered, notes, content)
 
 
 def _rows(items: list[FileRow], result: Result, names: list[str]) -> list[CheckedRow]:

@@ -9,14 +9,14 @@ import gradio as gr
 from ..models.catalog import CHECKPOINTS
 from ..reports.html import render
 from . import comparing, many_pairs, one_pair
-from .answers import HEAD
-from .controls import CONTROLS
+from .controls import CONTROLS, keep_on_reload
 from .models import Models
 from .pair_check import add_endpoints
 from .uploads import MOST_MEGABYTES
 
 _VISITORS_AT_ONCE = 8
 _SECONDS_TO_KEEP_FILES = 3600
+_LOST = "The connection to the demo was lost. Reload the page: the texts that you typed are kept."
 
 
 def build_page(models: Models) -> gr.Blocks:
@@ -27,6 +27,7 @@ def build_page(models: Models) -> gr.Blocks:
         checkpoint = gr.Radio(
             choices, value=first, label=CONTROLS["checkpoint"], elem_id="checkpoint"
         )
+        gr.HTML(render("demo.notices", [_LOST], "failure"), elem_id="lost", padding=False)
         _offer_ways_out(page, models, checkpoint)
         for title, tab in {
             "One pair": one_pair,
@@ -38,7 +39,8 @@ def build_page(models: Models) -> gr.Blocks:
         with gr.Tab("Metric card"):
             gr.HTML(render("card.card", os.environ.get("SPACE_ID"), CHECKPOINTS), padding=False)
         add_endpoints(models)
-    return page.queue(default_concurrency_limit=_VISITORS_AT_ONCE, max_size=64)
+        keep_on_reload(page)
+    return page.queue(default_concurrency_limit=_VISITORS_AT_ONCE, max_size=64, api_open=False)
 
 
 def _offer_ways_out(page: gr.Blocks, models: Models, checkpoint: gr.Radio) -> None:
@@ -70,12 +72,27 @@ def _offer_ways_out(page: gr.Blocks, models: Models, checkpoint: gr.Radio) -> No
 def serve(models: Models, host: str, port: int | None) -> None:
     # System fonts, so that the page fetches none.
     fonts = {"font": ["system-ui", "sans-serif"], "font_mono": ["ui-monospace", "monospace"]}
+    # Gradio's own colours are too faint to read on white.
+    theme = gr.themes.Default(primary_hue="sky", **fonts).set(
+        button_primary_background_fill="*primary_700",
+        button_primary_background_fill_hover="*primary_800",
+        button_primary_background_fill_dark="*primary_700",
+        button_primary_background_fill_hover_dark="*primary_800",
+        body_text_color_subdued="*neutral_600",
+        input_placeholder_color="*neutral_500",
+        input_placeholder_color_dark="*neutral_400",
+        block_label_text_color="*neutral_600",
+        block_title_text_color="*neutral_600",
+        block_info_text_color="*neutral_600",
+        color_accent="*primary_700",
+    )
     build_page(models).launch(
         server_name=host,
         server_port=port,
         max_file_size=f"{MOST_MEGABYTES}mb",
-        theme=gr.themes.Default(primary_hue="sky", **fonts),
+        theme=theme,
         css_paths=Path(__file__).with_name("page.css"),
-        head=HEAD,
+        head=f"<script>{Path(__file__).with_name('page.js').read_text()}</script>",
+        i18n=gr.I18n(en={"common.upload": "Add files"}),  # Gradio has no words for this button
         ssr_mode=False,
     )

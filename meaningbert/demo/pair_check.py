@@ -17,8 +17,7 @@ from ..checking.reports import CheckedRow
 from ..scoring.notices import language_notices
 from ..text.inputs import Row, check_rows, is_blank
 from ..text.sentences import split_sentences
-from .answers import EXPECTED_ERRORS
-from .controls import control
+from .controls import EXPECTED_ERRORS, control
 from .models import Models
 from .uploads import MOST_CHARACTERS
 

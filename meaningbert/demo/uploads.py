@@ -6,13 +6,14 @@ import zipfile
 from dataclasses import replace
 from pathlib import Path
 
-from ..files.columns import is_id, matching
+from ..basics.options import option
+from ..files.columns import is_id
 from ..files.compression import unpacked
 from ..files.documents.reading import Document, read_document
 from ..files.opening import open_table
 from ..files.pairs import open_side
 from ..files.sides import text_column
-from ..files.table import Reading, Table
+from ..files.table import Reading, Table, as_text
 
 MOST_MEGABYTES = 5
 MOST_ROWS = 2000
@@ -45,32 +46,46 @@ def open_document(file: str | Path) -> Document:
 
 
 def open_pasted(text: str, reading: Reading, scratch: Path) -> Table:
-    """Pasted rows often have no header. One has a few words in each cell, and no full stop."""
     (path := scratch / "pasted rows").write_text(text, encoding="utf-8", newline="")
-    reading = replace(reading, encoding="utf-8")
-    if reading.header_row is None:
-        table = open_upload(path, replace(reading, header_row=0))
-        cells = list(next(iter(table.records()))[1].values())
-        like_names = all(len(c.split()) <= 3 and not c.endswith((".", "!", "?")) for c in cells)
-        if not like_names and len(matching(cells, reading.known_columns)) < 2:
-            return table
-    return open_upload(path, reading)
+    return open_upload(path, replace(reading, encoding="utf-8"))
 
 
 def likely_columns(table: Table) -> dict[str, str | None]:
     """What the pickers start on, where the visitor sees and can change it."""
-    ids = [column for column in table.columns if is_id(column)]
-    found: dict[str, str | None] = {"id_column": ids[-1] if ids else None}
+    found: dict[str, str | None] = {"id_column": next(filter(is_id, table.columns[::-1]), None)}
     for role in ("reference", "prediction"):
         found[f"{role}_column"] = None
         with contextlib.suppress(ValueError):
             found[f"{role}_column"] = text_column(table, role, found.get("reference_column"))
-    texts = [column for column in table.columns if column not in ids]
-    if len(texts) == 2:
+    if len(texts := text_columns(table)) == 2:
         free = iter(column for column in texts if column not in found.values())
         for name in ("reference_column", "prediction_column"):
             found[name] = found[name] or next(free, None)
     return found
+
+
+def likely_side(table: Table, role: str) -> str | None:
+    with contextlib.suppress(ValueError):
+        return text_column(table, role, alone=True)
+    return texts[0] if len(texts := text_columns(table)) == 1 else None
+
+
+def text_columns(table: Table) -> list[str]:
+    """Those that are neither ids nor numbers."""
+    rows = [values for _, values in itertools.islice(table.records(), 20)]
+    return [
+        column
+        for column in table.columns
+        if not is_id(column) and any(any(map(str.isalpha, as_text(r.get(column)))) for r in rows)
+    ]
+
+
+def picked_column(table: Table, name: str, picked: str | None) -> str:
+    """Only what a picker shows is scored."""
+    if not picked:
+        listed = ", ".join(repr(column[:40]) for column in table.columns[:50])
+        raise ValueError(f"{table.name} has the columns {listed}. Name one with {option(name)}.")
+    return table.find(picked, (), name)
 
 
 def _check_size(path: Path) -> None:

@@ -1,5 +1,6 @@
 """Finds the header in rows of cells, from a delimited file or a spreadsheet."""
 
+import statistics
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -21,8 +22,9 @@ def filled(cells: list[Any]) -> list[str]:
 def find_header(sample: list[Cells], source: Source) -> Cells:
     """The header among a file's first non-empty rows, which may open with a title."""
     known, wanted = source.reading.known_columns, source.reading.header_row
+    numbered = 0, [f"column {number}" for number in range(1, len(sample[0][1]) + 1)]
     if wanted == 0:
-        return 0, [f"column {number}" for number in range(1, len(sample[0][1]) + 1)]
+        return numbered
     if wanted is not None:
         if header := next((row for row in sample if row[0] == wanted), None):
             return header
@@ -33,11 +35,25 @@ def find_header(sample: list[Cells], source: Source) -> Cells:
         if len(matching(filled(row[1]), known)) >= 2:
             return _header_above(sample[:place], row, source) or row
     width = Counter(len(cells) for _, cells in reversed(sample)).most_common(1)[0][0]
-    for row in sample:
+    header = sample[0]
+    for row in reversed(sample):
         wide = len(filled(row[1])) >= 2 and len(row[1]) == width
-        if wide or matching(filled(row[1]), known):
-            return row
-    return sample[0]
+        header = row if wide or matching(filled(row[1]), known) else header
+    if header == sample[0] and not matching(filled(header[1]), known) and _opens_with_data(sample):
+        return numbered
+    return header
+
+
+def _opens_with_data(sample: list[Cells]) -> bool:
+    """Half of the first row's texts are sentences, or about as long as the texts under them."""
+    prose = []
+    for place, cell in enumerate(sample[0][1]):
+        if any(map(str.isalpha, text := str(cell).strip())):
+            below = [len(str(cells[place]).split()) for _, cells in sample[1:] if cells[place:]]
+            words, is_sentence = len(text.split()), text.rstrip("\"'”").endswith((".", "!", "?"))
+            is_as_long = words > 3 and 2 * words > statistics.median(below or [0])
+            prose.append(is_as_long or (words > 1 and is_sentence))
+    return sum(prose) >= min(2, max(1, len(prose) / 2))
 
 
 def _header_above(above: list[Cells], named: Cells, source: Source) -> Cells | None:
@@ -55,7 +71,12 @@ def _header_above(above: list[Cells], named: Cells, source: Source) -> Cells | N
 
 def column_names(header: Cells, source: Source) -> list[str]:
     note = f"{source.name}: the header is on line {header[0]}."
-    if header[0] > 1 and note not in source.notes:
+    if is_guess := header[0] == 0 and source.reading.header_row is None:
+        source.advice = note = (
+            f"{source.name} opens with sentences, so it is read as having no header. If it has "
+            f"one, use {option('header_row', 1)}."
+        )
+    if (header[0] > 1 or is_guess) and note not in source.notes:
         source.notes.append(note)
     names = [str(cell).strip() for cell in header[1]]
     names = [name or f"column {number}" for number, name in enumerate(names, 1)]

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..basics.options import option
+from ..basics.wording import counted
 from . import columns as names
 from .table import Record, Table
 from .text import BadRowError
@@ -66,7 +67,10 @@ class IdIndex:
             f"{self._tables[-1].name} is missing {count} of the references' ids, such as "
             f"{example!r}. Those rows are not scored."
         )
-        extra = f"{self._tables[-1].name}: left out {self._extra} ids that the references lack."
+        extra = (
+            f"{self._tables[-1].name}: left out {counted(self._extra, 'id')} that the references "
+            "lack."
+        )
         return count, [note] * bool(count and self._complete) + [extra] * bool(self._extra)
 
     def _query(self, query: str, *values: Any) -> list[Any]:

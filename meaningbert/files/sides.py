@@ -14,6 +14,8 @@ from .text import BadRowError
 
 def text_column(table: Table, role: str, taken: str | None = None, alone: bool = False) -> str:
     wanted = getattr(table.source.reading, f"{role}_column")
+    if alone and wanted is None and table.header_row == 0 and len(table.columns) == 1:
+        return table.columns[0]
     choices = [names.REFERENCE] if role == "reference" else [names.PREDICTION, names.MODEL_OUTPUT]
     if alone:  # a file for one side may call its text by the other side's name, or just "text"
         choices.append(names.REFERENCE | names.PREDICTION | {"text", "sentence"})
@@ -26,7 +28,7 @@ def text_column(table: Table, role: str, taken: str | None = None, alone: bool =
     # A run's file often repeats its sources. Scored against themselves, they would all get 100.
     if wanted is None and names.normal(column) not in own and not table.plain:
         others = [c for c in table.columns if c != column and not names.is_id(c)]
-        if rivals := _holding_prose(table, others):
+        if rivals := holding_prose(table, others):
             raise ValueError(
                 f"{table.name} has several columns that may hold the {role}s: "
                 f"{' and '.join(map(repr, [*rivals, column]))}. Name one with "
@@ -64,7 +66,7 @@ def text_in(table: Table, record: Record, column: str) -> str:
     return text
 
 
-def _holding_prose(table: Table, columns: list[str]) -> list[str]:
+def holding_prose(table: Table, columns: list[str]) -> list[str]:
     sample = []
     with contextlib.suppress(BadRowError):  # raised again when reading reaches it
         for _, values in itertools.islice(table.records(), 20):
@@ -80,7 +82,7 @@ def _holding_prose(table: Table, columns: list[str]) -> list[str]:
 def _check_not_gold(table: Table, column: str, taken: str | None) -> None:
     """Data sets give such a name to people's rewrites, and a model's output is added beside it."""
     others = [c for c in table.columns if c not in (column, taken)]
-    prose = _holding_prose(table, [c for c in others if names.normal(c) not in names.REFERENCE])
+    prose = holding_prose(table, [c for c in others if names.normal(c) not in names.REFERENCE])
     rivals = names.matching(others, names.MODEL_OUTPUT)
     rivals += [c for c in prose if c not in rivals and re.search(names.MODEL_WORDS, c.casefold())]
     fix = f"Name the one to score with {option('prediction_column')}."

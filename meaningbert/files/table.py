@@ -5,8 +5,8 @@ import json
 import os
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
@@ -93,6 +93,11 @@ class Table:
     def name(self) -> str:
         return self.source.name
 
+    def using(self, **settings: Any) -> "Table":
+        """The same rows, with other columns chosen."""
+        reading = replace(self.source.reading, **settings)
+        return replace(self, source=replace(self.source, reading=reading))
+
     def where(self, number: int) -> str:
         return f"{self.name}, {self.unit} {number}"
 
@@ -107,12 +112,16 @@ class Table:
 
 @dataclass(frozen=True)
 class Output:
-    """`arrow_schema` gives the types of columns that came from a Parquet file."""
+    """`arrow_schema` gives the types of columns that came from a Parquet file.
+
+    A workbook shows the `notices` on a sheet of their own.
+    """
 
     columns: list[str]
     rows: Callable[[], Iterable[dict[str, Any]]]
     signature: str = ""
     arrow_schema: Any = None
+    notices: Sequence[str] = ()
 
     def grid(self) -> Iterable[list[Any]]:
         yield list(self.columns)

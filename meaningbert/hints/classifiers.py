@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 from tqdm.auto import tqdm
 
+from ..basics.wording import counted
 from ..models.checkpoints import Checkpoint, ModelFiles
 from ..models.encoder import Encoder
 from ..models.folders import has_vocabulary
@@ -73,7 +74,7 @@ class _Classifier:
         finally:
             saved.save()
         if cut:
-            warnings.warn(f"{cut} pairs were cut at {MAX_LENGTH} tokens.", stacklevel=2)
+            warnings.warn(f"Cut {counted(cut, 'pair')} at {MAX_LENGTH} tokens.", stacklevel=2)
         key = f"convergence-{self._kind}-{self._files.name}"
         for instance in checked:
             for hint in instance.hints:

@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Callable, Sequence
 
 from ..basics.options import option
+from ..basics.wording import counted
 from ..text.inputs import Row
 from ..text.language import foreign_language
 from ..text.sentences import is_paragraph
@@ -34,7 +35,8 @@ def language_notices(rows: Sequence[Row]) -> list[str]:
         return []
     return [
         f"Text that is not English ({', '.join(sorted(set(found))[:3])}) in {len(found)} of the "
-        f"{len(codes)} rows tested. The model knows only English, so those scores mean little."
+        f"{counted(len(codes), 'row')} tested. The model knows only English, so those scores mean "
+        "little."
     ]
 
 

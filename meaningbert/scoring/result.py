@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from ..basics.options import option
+from ..basics.wording import counted
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ class Result:
         def share(rows: list[int]) -> str:
             shown = ", ".join(map(name or str, rows[:5])) + (", ..." if len(rows) > 5 else "")
             word = "" if name else "row " if len(rows) == 1 else "rows "
-            return f"{len(rows)} of {total or len(self.scores)} rows ({word}{shown})"
+            return f"{len(rows)} of {counted(total or len(self.scores), 'row')} ({word}{shown})"
 
         blank = f"Empty text in {share(self.blank)}: each scores 0 and counts in the mean."
         cut = f"Text over the token limit was truncated in {share(self.truncated)}."

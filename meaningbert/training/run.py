@@ -17,6 +17,7 @@ from ..auditing.report import Audit
 from ..auditing.run import audit_sets
 from ..basics.extras import require
 from ..basics.options import option
+from ..basics.wording import counted
 from ..files.atomic import check_new_folder, exclusive, replacing
 from ..files.labelled import Labelling
 from ..files.pairs import unused_name
@@ -135,8 +136,8 @@ def _read(paths: Sequence[PathLike], labelling: Labelling) -> Sets:
         if len(usable) < len(pairs):
             first = next(pair for pair in pairs if not is_usable(pair))
             warnings.warn(
-                f"Left out {len(pairs) - len(usable)} pairs with an empty text, no weight or a "
-                f"label that neither keeps nor reverses, such as {first.where}.",
+                f"Left out {counted(len(pairs) - len(usable), 'pair')} with an empty text, no "
+                f"weight or a label that neither keeps nor reverses, such as {first.where}.",
                 stacklevel=3,
             )
         sets[unused_name(Path(path).name, list(sets))] = usable

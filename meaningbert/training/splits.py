@@ -4,6 +4,7 @@ import random
 import warnings
 from collections.abc import Mapping
 
+from ..basics.wording import counted
 from ..files.labelled import LabelledPair, source_key
 
 SPLITS = ("train", "dev", "test")
@@ -75,7 +76,8 @@ def _without_leaks(splits: dict[str, Sets]) -> dict[str, Sets]:
         held |= own
     if leaking:
         shared = (
-            f"{len(leaking)} pairs share a text with a held-out pair, such as {leaking[0].where}"
+            f"Held-out pairs share a text with {counted(len(leaking), 'other pair')}, such as "
+            f"{leaking[0].where}"
         )
         if not (clean["train"] and clean["dev"]):
             raise ValueError(f"{shared}, and too few others remain. Remove the split column.")

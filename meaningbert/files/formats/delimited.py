@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import itertools
 import math
 import re
 import types
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ...basics.options import check_choice, option
+from ...basics.wording import counted
 from ...text.inputs import MAX_CHARACTERS
 from ..columns import matching
 from ..grid import SAMPLE_ROWS, Cells, body, column_names, filled, find_header
@@ -19,6 +21,8 @@ from ..text import BadRowError, open_for_writing, without_ending
 
 QUOTES = ("syntax", "text")
 _LONGEST_LINE = 16_000_000
+_UNUSED = "\x1f"
+_WITHIN_TEXT = re.compile(r""".?,(?:[\s"'”’]|$)|\d,\d""")
 _FORMULA = re.compile(r"\s*(?:[=@]|[+-](?![\d.,]+$))")
 _QUOTED_FIELD = re.compile(r'"[^"]*(?:""[^"]*)*"')
 
@@ -46,8 +50,8 @@ class Delimited(Format):
                 (quoting if marked and not number else writer).writerow(map(as_text, cells))
         if formulas:
             warnings.warn(
-                f"{formulas} cells open with =, +, - or @, which a spreadsheet may run as a "
-                "formula. They are written unchanged: for a spreadsheet, write .xlsx instead.",
+                f"A spreadsheet may run {counted(formulas, 'cell')} as a formula, for opening with "
+                "=, +, - or @. The text is unchanged: for a spreadsheet, write .xlsx instead.",
                 stacklevel=3,
             )
 
@@ -57,10 +61,16 @@ class _Rows:
         csv.field_size_limit(max(csv.field_size_limit(), 1 << 26))
         self._source, self._text, self._known = source, source.text, source.reading.known_columns
         self._delimiter = max(dict.fromkeys([likely, "\t", ";", ","]), key=self._plausibility)
+        if is_one_column := self._is_one_column():
+            self._delimiter = _UNUSED
         source.advice = ""  # of another delimiter
         self.header = find_header(self._sample(self._delimiter), source)
         if quotes := source.reading.quotes:
             self._quoted = check_choice("quotes", quotes, QUOTES) == "syntax"
+        elif is_one_column:
+            self._quoted = self._readable_to(quoted=True) == math.inf
+            if not self._quoted:
+                self._show_quoting()
         else:
             self._quoted = self._delimiter != "\t" or self._uses_quoting()
             if self._delimiter == "\t":
@@ -123,6 +133,19 @@ class _Rows:
         _, header = find_header(sample, self._source)
         agreeing = sum(len(cells) == len(header) > 1 for _, cells in sample) / len(sample)
         return len(matching(header, self._known)), agreeing
+
+    def _is_one_column(self) -> bool:
+        """One text a line is often saved as CSV, with no quotes around its commas."""
+        if self._delimiter == "\t" and self._source.suffix != ".csv":
+            return False
+        rows = [cells for _, cells in self._sample(self._delimiter)]
+        names = max(len(matching(cells, self._known)) * (len(cells) > 1) for cells in rows)
+        if names > (len(rows[0]) == len(matching(rows[0], self._known)) == 1):
+            return False
+        joints = [f"{a[-1:]},{b[:2]}" for row in rows for a, b in itertools.pairwise(row)]
+        if len(set(map(len, rows))) == 1:
+            return all(re.fullmatch(r"[^.!?], [a-z]", joint) for joint in joints)
+        return self._delimiter != "\t" and all(map(_WITHIN_TEXT.match, joints))
 
     def _uses_quoting(self) -> bool:
         """Many TSV writers never quote, and a sentence of theirs may open with a quote mark."""

@@ -75,6 +75,10 @@ class Workbook(Format):
         try:
             for number, values in enumerate(output.grid()):
                 sheet.append([cell(value, number) for value in values])
+            if output.notices:
+                notices = workbook.create_sheet("Notices")
+                for notice in output.notices:
+                    notices.append([cell(notice, 0)])
             workbook.save(packed)
         except BaseException as error:
             for unfinished in (sheet._rows, sheet._writer):  # noqa: SLF001
