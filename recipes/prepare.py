@@ -56,6 +56,21 @@ _PASSAGES = {
     "sentences": Part(sets.repeated(passages.sentences, 2), dev=60),
     "passages": Part(passages.whole, dev=16),
 }
+_FIRST_TAUGHT = (
+    *("shortened", "detoxified", "on_one_subject", "written", "words_replaced", "translated"),
+    *("restyled", "split", "marked"),
+)
+_SMALL_REMINDER = {
+    "sentences": Part(passages.sentences, 400, 60),
+    "graded": Part(model_labelled("graded", 1)),
+    "everyday": Part(model_labelled("everyday", 1), dev=40),
+    "details": Part(model_labelled("details", 1), dev=25),
+    "strap": Part(_OPEN_STRAP, dev=60),
+    "sts_rewrites": Part(_STS, dev=25),
+    "paws": Part(_PAWS, 250, 0, 45),
+    "cannot": Part(_CANNOT, 150, 0, 45),
+    "other_subject": Part(sets.other_subject, 200, 0),
+}
 
 RECIPES = {
     "bundled": {
@@ -176,6 +191,10 @@ RECIPES = {
         "paradetox": Part(_PARADETOX, 500, 0),
         "same_subject": Part(sets.same_subject, 300),
         "other_subject": Part(sets.other_subject, 500, 0),
+    },
+    "taught-stage": {
+        **{f"taught_{kind}": taught(kind) for kind in _FIRST_TAUGHT},
+        **_SMALL_REMINDER,
     },
 }
 # Never trained on, or only in part.

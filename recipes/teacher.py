@@ -44,7 +44,7 @@ def pairs_of(kind: str, data: Path, labels: Path) -> list[Pair]:
             and f"{source} {rewrite}".count(" ") < own.words
         )
         with replacing(path) as draft:
-            draft.write_text(json.dumps([*itertools.islice(usable, own.count)]), "utf-8")
+            draft.write_text(json.dumps([*itertools.islice(usable, own.pairs)]), "utf-8")
     return [(source, rewrite) for source, rewrite in json.loads(path.read_text("utf-8"))]
 
 

@@ -97,7 +97,7 @@ def written(data: Path) -> Iterator[Pair]:
     """A small language model's paraphrases and simplifications, good and bad."""
     rng, (tokenizer, model) = random.Random(0), _model(WRITER, "AutoModelForSeq2SeqLM")
     for start in range(0, len(sentences(data)), 192):
-        texts, pairs = sorted(sentences(data)[start : start + 192], key=len), []
+        texts, pairs = sorted(sentences(data)[start : start + 192], key=len), list[Pair]()
         for batch in (texts[n : n + 48] for n in range(0, len(texts), 48)):
             prompts = [rng.choice(_PROMPTS).format(text) for text in batch]
             inputs = tokenizer(prompts, return_tensors="pt", padding=True)
@@ -109,16 +109,26 @@ def written(data: Path) -> Iterator[Pair]:
 
 def words_replaced(data: Path) -> Iterator[Pair]:
     """Rare words give way to a masked model's guesses, as in lexical simplification."""
-    rng, (tokenizer, model) = random.Random(0), _model(WORD_GUESSER, "AutoModelForMaskedLM")
     rude = [(source, source) for source, _ in real("rewrites/paradetox")(data)][-330:]
     copies = [(text, text) for text in sentences(data)[-750:-350]]
-    for source, rewrite in _shuffled([*rude, *copies, *loose_rewrites(data)[-200:]]):
-        if rng.random() < 0.3:
+    pairs = _shuffled([*rude, *copies, *loose_rewrites(data)[-200:]])
+    return _with_guessed_words(pairs, 0.3, (1, 1, 2, 2, 3), random.Random(0))
+
+
+def _with_guessed_words(
+    pairs: list[Pair], cut_share: float, counts: tuple[int, ...], rng: random.Random
+) -> Iterator[Pair]:
+    tokenizer, model = _model(WORD_GUESSER, "AutoModelForMaskedLM")
+    for source, rewrite in pairs:
+        if rng.random() < cut_share:
             rewrite = _without_clauses(rewrite, rng)
         words = re.findall(r"\w+|\W+", rewrite)
         places = [n for n, word in enumerate(words) if word.isalpha() and len(word) > 3]
         rarity = {n: sum(tokenizer.encode(words[n])) * rng.random() for n in places}
-        chosen = sorted(sorted(places, key=rarity.__getitem__)[-rng.choice((1, 1, 2, 2, 3)) :])
+        if not (count := rng.choice(counts)):
+            yield source, rewrite
+            continue
+        chosen = sorted(sorted(places, key=rarity.__getitem__)[-count:])
         masked = "".join(tokenizer.mask_token if n in chosen else w for n, w in enumerate(words))
         # With the unmasked text beside it, the model guesses near synonyms.
         inputs = tokenizer(*[rewrite][: rng.random() < 0.6], masked, return_tensors="pt")
@@ -129,6 +139,35 @@ def words_replaced(data: Path) -> Iterator[Pair]:
             new = [g for g in guesses if g.isalpha() and stems(g) != stems(words[place])]
             words[place] = rng.choice(new[:2]) if new else words[place]
         yield source, "".join(words)
+
+
+def reworded(data: Path) -> Iterator[Pair]:
+    """People's ratings of these are coarse or few, so the teacher adds its own."""
+    rng, pairs = random.Random(0), [*real("domains/strap", "domains/sts_rewrites")(data)]
+    cut = [(source, _without_clauses(rewrite, rng)) for source, rewrite in pairs]
+    return iter(_shuffled([*dict.fromkeys([*pairs, *cut])]))
+
+
+def crossed(_: Path) -> Iterator[Pair]:
+    """Two model-written rewrites of one source, or the source and a shortened rewrite."""
+    rng, pairs = random.Random(0), list[Pair]()
+    rows = [
+        row for name in ("styles", "graded", "everyday") for row in sets.read(OWN / f"{name}.tsv")
+    ]
+    rows = [row for row in rows if row["split"] == "train"]
+    for source, group in itertools.groupby(rows, lambda row: row["source"]):
+        best, *others = (r["candidate"] for r in sorted(group, key=lambda r: -float(r["rating"])))
+        pairs += [(best, other) for other in others]
+        pairs += [(source, _without_clauses(text, rng)) for text in (source, best, best)]
+    return iter(_shuffled([*dict.fromkeys(pairs)]))
+
+
+def simplified(data: Path) -> Iterator[Pair]:
+    """As older simplifiers do: a sentence is split, cut and given commoner words at once."""
+    rng = random.Random(1)
+    split = [*real("rewrites/wikisplit")(data)][1800:-250]
+    pairs = [(source, rewrite if rng.random() < 0.6 else source) for source, rewrite in split]
+    return _with_guessed_words(_shuffled(pairs), 0.7, (0, 0, 1, 1, 2), rng)
 
 
 def marked(data: Path) -> Iterator[Pair]:
@@ -164,7 +203,7 @@ class Kind(NamedTuple):
     """How many pairs to take, and the most words in one, since the teacher is slow."""
 
     read: Reader
-    count: int
+    pairs: int
     words: int = 58
 
 
@@ -178,4 +217,7 @@ KINDS = {
     "restyled": Kind(real("domains/yamshchikov", "errors/request_paraphrases"), 960, 48),
     "split": Kind(real("rewrites/wikisplit"), 480),
     "marked": Kind(marked, 10_000, 90),
+    "crossed": Kind(crossed, 1440),
+    "simplified": Kind(simplified, 1200, 66),
+    "reworded": Kind(reworded, 960),
 }

@@ -211,8 +211,8 @@ def test_systems_in_one_sheet_or_under_different_names(cli, tiny):
     expected = [np.mean(plain_scores(tiny, [*frame["source"]], [*frame[n]])) for n in frame][1:]
     files = "--references", "source.csv", "--predictions", "old.csv", "new.csv", "gpt.csv"
     more = "--model", tiny, "--json", "--report", "r.html", "--no-explain", "--prediction-column"
-    for given in (["all.xlsx"], files):
-        facts = json.loads(cli("compare", *given, *more, "old", "new", "gpt").out)
+    for inputs in (["all.xlsx"], files):
+        facts = json.loads(cli("compare", *inputs, *more, "old", "new", "gpt").out)
         assert {s["name"]: s["mean"] for s in facts["systems"]} == approx(
             dict(zip(["old", "new", "gpt"], expected, strict=True)), abs=0.01
         )

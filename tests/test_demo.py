@@ -225,7 +225,7 @@ def test_uploads_pickers_numbering_and_the_download(visit, tiny, tmp_path):
     page = visit("tiny", "Many pairs")
     result = page.locator("#many-result")
     sources, rewrites = ["The cat\nsat.", "A dog.", MARKUP], ["A cat.", "", "=1+1"]
-    frame = pd.DataFrame({"item_id": [*"xyz"], "note": "-", "avant": sources, "après": rewrites})
+    frame = pd.DataFrame({"item_id": [*"xyz"], "note": "none", "avant": sources, "après": rewrites})
     upload(
         page,
         tmp_path / "a.csv",

@@ -52,7 +52,7 @@ def test_promptfoo_calls_the_webhook_with_a_key(tmp_path):
     ]
     config = blocks(PAGE, "yaml")[0].replace("127.0.0.1:8000", f"promptfoo:k3y@127.0.0.1:{port}")
     (tmp_path / "promptfooconfig.yaml").write_text(config)
-    # With telemetry off, promptfoo still reports that it is off. A closed port on loopback gets that.
+    # With telemetry off, promptfoo still reports that it is off. A closed local port gets that.
     proxy = dict.fromkeys(("HTTPS_PROXY", "https_proxy"), f"http://127.0.0.1:{free_port()}")
     own = {"PROMPTFOO_CONFIG_DIR": str(tmp_path), "NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}
     with listening(command, port, env=os.environ | {"MEANINGBERT_API_KEY": "k3y"}):
