@@ -1,6 +1,6 @@
 """Fits `check`'s heads on the states that states.py kept, and writes them into the package.
 
-    python recipes/heads.py DATA STATES large base any
+    python recipes/heads.py DATA STATES large base small any
 
 `any` is for other NLI models, and reads only their outputs. The figures printed are on the sets
 that choose the settings, none of which is fitted.
@@ -19,7 +19,7 @@ from safetensors.numpy import save_file
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
-from states import BACKBONES, chunks, questions
+from states import BACKBONES, SCORERS, chunks, questions
 
 from meaningbert.checking import head
 from meaningbert.checking.evidence import Reading
@@ -53,10 +53,10 @@ class Example(NamedTuple):
 
 
 def load(name: str, data: Path, states: Path, parts: dict[str, Any]) -> list[Example]:
-    examples = []
+    examples, scored = [], states / (name if name in SCORERS else "large")
     for part in parts:
         for rows, path in chunks(parts[part].rows(data), states / name):
-            saved, scores = dict(np.load(path)), np.load(states / "large" / path.name)["scores"]
+            saved, scores = dict(np.load(path)), np.load(scored / path.name)["scores"]
             sides, place = [], 0
             for number, (premise, text) in enumerate(questions(rows)):
                 row, side, words = rows[number // 2], number % 2, split_words(text)

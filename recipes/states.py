@@ -2,8 +2,9 @@
 
     python recipes/states.py large DATA STATES [SET ...]
 
-It goes on where it stopped. Several processes may each take their own sets. Run `large` first:
-every head is fitted with `open-large`'s scores, which keeps all of them fit for commercial use.
+It goes on where it stopped. Several processes may each take their own sets. Every head is
+fitted with an open checkpoint's scores, which keeps all of them fit for commercial use. `base`
+takes those of `large`, so run that first.
 """
 
 import argparse
@@ -47,7 +48,14 @@ BACKBONES = {
         [8, 10, 12],
         [4, 6, 8],
     ),
+    "small": Backbone(
+        "cross-encoder/nli-deberta-v3-xsmall",
+        "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+        [8, 10, 12],
+        [4, 6, 8],
+    ),
 }
+SCORERS = {"large": "open-large", "small": "open-small"}
 
 
 def chunks(rows: list[Any], folder: Path) -> Iterator[tuple[list[Any], Path]]:
@@ -75,7 +83,7 @@ def main(name: str, data: Path, states: Path, sets: list[str], dtype: str) -> No
     backbone = BACKBONES[name]
     nli = NLIScorer(backbone.model, model_revision=backbone.revision, dtype=dtype, progress=False)
     scorer = (
-        MeaningBERTScorer("open-large", dtype=dtype, progress=False) if name == "large" else None
+        MeaningBERTScorer(SCORERS[name], dtype=dtype, progress=False) if name in SCORERS else None
     )
     (folder := states / name).mkdir(parents=True, exist_ok=True)
 

@@ -29,6 +29,7 @@ _PROMPTS = (
     "{}\nSay this in another way.",
     "Summarize for a child: {}",
 )
+_RESTARTS = ("It is", "It was", "He was", "They", "This", "It")
 _JOINT = re.compile(
     r"[,;:] | (?=(?:and|but|which|who|that|when|while|because|after|before|in|with|for|from|by|as"
     r"|at|on|to|if|than) )| (?=\()"
@@ -154,7 +155,7 @@ def crossed(_: Path) -> Iterator[Pair]:
     rows = [
         row for name in ("styles", "graded", "everyday") for row in sets.read(OWN / f"{name}.tsv")
     ]
-    rows = [row for row in rows if row["split"] == "train"]
+    rows = [row for row in rows if row["split"] == "train" and row.get("domain") != "plain"]
     for source, group in itertools.groupby(rows, lambda row: row["source"]):
         best, *others = (r["candidate"] for r in sorted(group, key=lambda r: -float(r["rating"])))
         pairs += [(best, other) for other in others]
@@ -168,6 +169,40 @@ def simplified(data: Path) -> Iterator[Pair]:
     split = [*real("rewrites/wikisplit")(data)][1800:-250]
     pairs = [(source, rewrite if rng.random() < 0.6 else source) for source, rewrite in split]
     return _with_guessed_words(_shuffled(pairs), 0.7, (0, 0, 1, 1, 2), rng)
+
+
+def _plain_rewrites() -> list[Pair]:
+    rows = sets.read(OWN / "styles.tsv")
+    return [(row["source"], row["candidate"]) for row in rows if row["domain"] == "plain"]
+
+
+def plain(_: Path) -> Iterator[Pair]:
+    """Free, faithful simplifications with a few words or clauses changed."""
+    rng = random.Random(2)
+    return _with_guessed_words(_shuffled(_plain_rewrites() * 5), 0.4, (0, 0, 1, 1, 2), rng)
+
+
+def garbled(data: Path) -> Iterator[Pair]:
+    """As small neural simplifiers do: words are lost, moved, repeated or wrongly put in."""
+    rng, texts = random.Random(0), sentences(data)[1500:2700]
+    split = [*real("rewrites/wikisplit")(data)][:400]
+    for source, rewrite in _shuffled([*zip(texts, texts, strict=True), *split, *_plain_rewrites()]):
+        words = (_without_clauses(rewrite, rng) if rng.random() < 0.3 else rewrite).split()
+        for _ in range(rng.choice((1, 1, 2, 3))):
+            start, size = rng.randrange(max(1, len(words))), rng.choice((1, 1, 2, 3, 5))
+            other, kind = rng.randrange(max(1, len(words))), rng.random()
+            if kind < 0.4:
+                del words[start : start + size]
+            elif kind < 0.55:
+                words[start : start + size] = words[other : other + size]
+            elif kind < 0.7:
+                moved, words[start : start + size] = words[start : start + size], []
+                words[other:other] = moved
+            elif kind < 0.85:
+                words[start : start + 1] = [rng.choice(rng.choice(texts).split())]
+            elif start:
+                words[start - 1] = f"{words[start - 1].rstrip(',.')}. {rng.choice(_RESTARTS)}"
+        yield source, " ".join(words)
 
 
 def marked(data: Path) -> Iterator[Pair]:
@@ -219,5 +254,7 @@ KINDS = {
     "marked": Kind(marked, 10_000, 90),
     "crossed": Kind(crossed, 1440),
     "simplified": Kind(simplified, 1200, 66),
+    "plain": Kind(plain, 480, 76),
+    "garbled": Kind(garbled, 1536, 62),
     "reworded": Kind(reworded, 960),
 }

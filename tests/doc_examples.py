@@ -17,3 +17,10 @@ def example(page, url=""):
     (code,) = blocks(page, "python")
     assert "assert" in code
     return re.sub(r"http://127\.0\.0\.1:\d+", url, code)
+
+
+def shown_runs(page):
+    """Each `bash` block's arguments for meaningbert, and the `console` block right after it."""
+    pattern = r"^```bash\n[^`]*?meaningbert ([^`]*)```\n\n```console\n(.*?)^```"
+    found = re.findall(pattern, page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
+    return [(command.replace("\\\n", " "), shown) for command, shown in found]

@@ -1,10 +1,12 @@
 """Runs the examples in the docs."""
 
+import itertools
 import re
 import shlex
+import shutil
 
 import pytest
-from doc_examples import PAGES, ROOT, blocks
+from doc_examples import PAGES, ROOT, blocks, shown_runs
 
 # These pages' examples need a server or a cluster, so they run in the tests that have one.
 ELSEWHERE = {
@@ -38,16 +40,32 @@ def test_python_examples(page, request, monkeypatch):
         exec(code, namespace)
 
 
-def test_the_readmes_first_command_prints_what_it_shows(cli, monkeypatch):
-    monkeypatch.chdir(ROOT)
-    monkeypatch.setenv("COLUMNS", "110")
-    command = blocks(PAGES[0], "bash")[0].strip().rpartition("meaningbert ")[2]
-    output = cli(*shlex.split(command)).out
-    shown = blocks(PAGES[0], "console")[0].strip().splitlines()
-    assert [line.rstrip() for line in output.splitlines()[: len(shown)]] == shown
+@pytest.mark.parametrize("page", [p for p in PAGES if shown_runs(p)], ids=lambda p: p.stem)
+def test_a_command_prints_what_its_page_shows(page, cli, monkeypatch):
+    for folder in ("examples", "tests/documents"):
+        shutil.copytree(ROOT / folder, folder)
+    monkeypatch.setenv("COLUMNS", "100")
+    for command, shown in shown_runs(page):
+        output = cli(*shlex.split(command)).out
+        words, printed = shown.split(), output.split()
+        for word, own in zip(words, printed[: len(words)], strict=True):
+            assert _is_close(word, own), output
+
+
+def _is_close(shown, printed):
+    """Another processor may round the last digit the other way."""
+    parts = (re.split(r"(\d+\.\d+)", word) for word in (shown, printed))
+    return all(
+        a == b or (n % 2 and abs(float(a) - float(b)) < 1.5 / 10 ** len(a.partition(".")[2]))
+        for n, (a, b) in enumerate(itertools.zip_longest(*parts, fillvalue="nan"))
+    )
 
 
 def test_links_lead_somewhere():
     for page in [*PAGES, ROOT / "CONTRIBUTING.md"]:
-        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", page.read_text("utf-8")):
+            target = page.parent / path if path else page
+            assert target.exists(), f"{page.name}: {path}"
+            titles = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M) if anchor else [""]
+            anchors = [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
+            assert anchor in anchors, f"{page.name}: {path}#{anchor}"
