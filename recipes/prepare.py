@@ -56,10 +56,18 @@ _PASSAGES = {
     "sentences": Part(sets.repeated(passages.sentences, 2), dev=60),
     "passages": Part(passages.whole, dev=16),
 }
-_FIRST_TAUGHT = (
-    *("shortened", "detoxified", "on_one_subject", "written", "words_replaced", "translated"),
-    *("restyled", "split", "marked"),
-)
+# The kinds of the first taught stage, and how many rows of each the second takes.
+_FIRST_TAUGHT = {
+    "shortened": 1300,
+    "detoxified": 576,
+    "on_one_subject": 250,
+    "written": 1000,
+    "words_replaced": 880,
+    "translated": 1200,
+    "restyled": 400,
+    "split": 480,
+    "marked": 1800,
+}
 _SMALL_REMINDER = {
     "sentences": Part(passages.sentences, 400, 60),
     "graded": Part(model_labelled("graded", 1)),
@@ -195,6 +203,16 @@ RECIPES = {
     "taught-stage": {
         **{f"taught_{kind}": taught(kind) for kind in _FIRST_TAUGHT},
         **_SMALL_REMINDER,
+    },
+    "open-small": {
+        **{f"taught_{kind}": taught(kind, most=most) for kind, most in _FIRST_TAUGHT.items()},
+        **{f"taught_{kind}": taught(kind) for kind in teacher.KINDS if kind not in _FIRST_TAUGHT},
+        **_SMALL_REMINDER,
+        "styles": Part(model_labelled("styles", 3)),
+        "graded": Part(model_labelled("graded", 2)),
+        "wikisplit": Part(sets.wikisplit, 500, 30, 62),
+        "demetr_paraphrases": Part(_PARAPHRASES, dev=30, words=60),
+        "passages": Part(passages.whole, 60, 8),
     },
 }
 # Never trained on, or only in part.

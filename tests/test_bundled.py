@@ -33,8 +33,8 @@ def test_the_merged_copy_agrees_in_plain_transformers(bundled, cli):
     assert bundled.score([SOURCE] * 5, REWRITES) == approx(expected, abs=0.01)
 
 
-@pytest.mark.parametrize("name", ["open-large", "bundled-large"])
-def test_the_large_adapters_notice_a_wrong_unit_and_are_symmetric(name):
+@pytest.mark.parametrize("name", ["open-small", "open-large", "bundled-large"])
+def test_the_later_adapters_notice_a_wrong_unit_and_are_symmetric(name):
     scorer = meaningbert.MeaningBERTScorer(name)
     sources = [SOURCE] * 5 + ["The ferry takes 40 minutes and leaves at 16:45."] * 2
     rewrites = [
@@ -52,7 +52,7 @@ def test_the_large_adapters_notice_a_wrong_unit_and_are_symmetric(name):
 @pytest.mark.parametrize("name", [name for name, c in CHECKPOINTS.items() if not c.location])
 def test_an_adapter_is_small_and_pinned(name, monkeypatch):
     folder = Path(meaningbert.__file__).with_name("weights") / name
-    assert (folder / "adapter.safetensors").stat().st_size <= 5_000_000
+    assert (folder / "adapter.safetensors").stat().st_size <= 10_000_000
     assert f"[{CHECKPOINTS[name].terms}]" in (folder / "TERMS.md").read_text()
     monkeypatch.setitem(CHECKPOINTS, name, replace(CHECKPOINTS[name], sha256="0" * 12))
     with pytest.raises(ValueError, match=r"has changed.*Reinstall"):

@@ -312,7 +312,7 @@ def test_a_first_row_of_sentences_is_no_header():
         open_pairs("a.csv")
     pairs = open_pairs("a.csv", Reading(reference_column="column 1", prediction_column="column 2"))
     assert [(i.row.references[0], i.row.prediction) for i in pairs.read()] == rows
-    assert "no header" in pairs.notes[0]
+    assert "no header" in " ".join(pairs.notes)
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ _APP_REQUIREMENTS = """\
 chardet>=7.7,<8
 jinja2>=3.1
 py3langid>=0.4,<1
-tabulate[widechars]>=0.10
+tabulate[widechars]>=0.9
 openpyxl
 mammoth>=1.11
 markdown-it-py>=3

@@ -10,7 +10,7 @@ DEFAULT = "large"
 _AUTHORS = Checkpoint(
     "davebulaval/MeaningBERT",
     terms="MIT",
-    advice="'open-large' and 'bundled' do not need this repository, but their scores differ.",
+    advice="'open-large' and 'open-small' do not need this repository, but their scores differ.",
 )
 # A name keeps its scores, so a shipped adapter's files never change. New weights get a new name.
 CHECKPOINTS = {
@@ -46,7 +46,7 @@ CHECKPOINTS = {
             sha256="2de8884fc042",
             terms="CC BY-NC-SA 4.0",
             megabytes=378,
-            summary="this project's small and fast adapter",
+            summary="this project's middle-sized adapter, for research",
         ),
         Checkpoint(
             name="open-large",
@@ -54,6 +54,13 @@ CHECKPOINTS = {
             terms="CC BY-SA 4.0",
             megabytes=879,
             summary="this project's adapter for any use, which notices small harmful changes",
+        ),
+        Checkpoint(
+            name="open-small",
+            sha256="b21fff0b4357",
+            terms="CC BY-SA 4.0",
+            megabytes=292,
+            summary="this project's fastest adapter, for any use",
         ),
         Checkpoint(
             name="bundled-large",

@@ -1,6 +1,8 @@
 """Three ways to apply a linear layer, and the choice among them for this machine."""
 
 import functools
+import itertools
+import math
 import time
 from typing import Protocol
 
@@ -83,14 +85,23 @@ def best_product(device: torch.device, dtype: torch.dtype) -> type[Plain]:
         return Plain
     if processor.has_avx512():
         return Packed
-    # Among AVX2 processors the winner differs, so they race, for about 50 ms.
-    weight, bias, inputs = _operands(dtype, 128, 1024)
-    fastest = dict.fromkeys([kind(weight, bias) for kind in (Packed, Panels)], float("inf"))
-    for product in [*fastest] * 5:
-        start = time.perf_counter()
-        product(inputs)
-        fastest[product] = min(fastest[product], time.perf_counter() - start)
-    return type(min(fastest, key=fastest.__getitem__))
+    return _race((Packed, Panels), dtype)
+
+
+def _race(kinds: tuple[type[Plain], ...], dtype: torch.dtype) -> type[Plain]:
+    """Among AVX2 processors the winner differs, so each runs a block of BERT's, three times.
+
+    Like a model's, the weights are too large to stay in cache. One pair counts as a batch does.
+    """
+    weight, bias, inputs = _operands(dtype, 224, 768)
+    wide = weight.repeat(4, 1)
+    blocks = {kind: (kind(wide, bias.repeat(4)), kind(wide.T.contiguous(), bias)) for kind in kinds}
+    best = {kind: {56: math.inf, 224: math.inf} for kind in kinds}
+    for _, rows, kind in itertools.product(range(3), (56, 224), kinds):
+        (expand, contract), start = blocks[kind], time.perf_counter()
+        contract(expand(inputs[:rows], gelu=True), add=inputs[:rows])
+        best[kind][rows] = min(best[kind][rows], (time.perf_counter() - start) / rows)
+    return min(kinds, key=lambda kind: sum(best[kind].values()))
 
 
 def _is_right(kind: type[Plain], dtype: torch.dtype) -> bool:
