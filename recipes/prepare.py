@@ -201,7 +201,7 @@ RECIPES = {
         "other_subject": Part(sets.other_subject, 500, 0),
     },
     "taught-stage": {
-        **{f"taught_{kind}": taught(kind) for kind in _FIRST_TAUGHT},
+        **{f"taught_{kind}": taught(kind, most=2583) for kind in _FIRST_TAUGHT},
         **_SMALL_REMINDER,
     },
     "open-small": {

@@ -160,12 +160,13 @@ def test_check_runs_on_ray(tiny, tmp_path):
     assert run.returncode == 3 and json.loads(run.stdout)["passed"] == [True, False] * 6
 
 
-def test_the_step_in_the_docs_own_pipeline(bundled):
+def test_the_step_in_the_docs_own_pipeline():
     start = "from meaningbert.corpus.cluster import connect\nconnect('local', None)\n"
     end = "import json\nprint(json.dumps(scored.take_all()))"
     program = start + example("docs/files.md") + end
     rows = json.loads(subprocess.check_output([sys.executable, "-c", program]).splitlines()[-1])
-    expected = bundled.score([row["source"] for row in rows], [row["rewrite"] for row in rows])
+    texts = ([row[side] for row in rows] for side in ("source", "rewrite"))
+    expected = MeaningBERTScorer("open-small").score(*texts)
     assert rows and [row["meaningbert"] for row in rows] == approx(expected, abs=0.01)
 
 

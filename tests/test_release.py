@@ -56,7 +56,11 @@ def test_calls_and_flags(released):
         added = [p for p in now["calls"][name] if p not in parameters]
         assert all(default or kind.startswith("VAR") for _, kind, default in added), name
     for command, arguments in released["commands"].items():
-        assert arguments.items() <= now["commands"][command].items(), command
+        # A flag may come to take several values, if no released argument could follow it bare.
+        may_widen = all(name.startswith("-") for name in arguments)
+        for name, taken in arguments.items():
+            widened = re.sub("^None", "+", taken) if may_widen else taken
+            assert now["commands"][command][name] in (taken, widened), (command, name)
 
 
 def test_results_keys_and_signatures(stored):
@@ -116,7 +120,11 @@ def test_trained_checkpoints(stored, name):
     ("folder", "expected"),
     [("killed", EXPECTED["checkpoints"]["lora"]), ("stopped", SECOND["trained"])],
 )
-def test_an_unfinished_run_ends_on_the_weights_it_would_have(stored, cli, folder, expected):
+def test_an_unfinished_run_ends_on_the_weights_it_would_have(
+    stored, cli, monkeypatch, folder, expected
+):
+    # The stored runs were made on a processor without bfloat16, which would round differently.
+    monkeypatch.setattr("meaningbert.models.processor.has_bfloat16", lambda: False)
     run = cli(*TRAINING, "--output", folder)
     assert run.status == 0 and "Resuming from step" in run.err
     assert MeaningBERTScorer(folder).score(*PAIRS) == approx(expected, abs=0.05)

@@ -3,4 +3,4 @@
 
 def counted(number: int, noun: str) -> str:
     """As "1 row" or "1,200 rows"."""
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -74,7 +74,8 @@ class _Classifier:
         finally:
             saved.save()
         if cut:
-            warnings.warn(f"Cut {counted(cut, 'pair')} at {MAX_LENGTH} tokens.", stacklevel=2)
+            message = f"{counted(cut, 'pair')} had to be cut at {MAX_LENGTH} tokens."
+            warnings.warn(message, stacklevel=2)
         key = f"convergence-{self._kind}-{self._files.name}"
         for instance in checked:
             for hint in instance.hints:
