@@ -468,3 +468,42 @@ def test_an_overtaken_job_leaves_the_later_result(browser):
     finally:
         release.set()
         blocks.close()
+
+
+MEASURES = """() => {
+  const paint = document.createElement("canvas").getContext("2d")
+  const colour = css => {
+    paint.clearRect(0, 0, 1, 1); paint.fillStyle = css; paint.fillRect(0, 0, 1, 1)
+    return [...paint.getImageData(0, 0, 1, 1).data]
+  }
+  const behind = e => {
+    const own = e ? colour(getComputedStyle(e).backgroundColor) : [255, 255, 255, 255]
+    return own[3] > 200 ? own : behind(e.parentElement)
+  }
+  const light = rgb => [0.2126, 0.7152, 0.0722].reduce(
+    (sum, share, n) => sum + share * ((rgb[n] / 255 + 0.055) / 1.055) ** 2.4, 0.05)
+  return [...document.querySelectorAll(".contain :is(button, summary)")]
+    .filter(e => e.checkVisibility() && !e.closest("[aria-hidden=true]"))
+    .map(e => {
+      const ratio = light(colour(getComputedStyle(e).color)) / light(behind(e))
+      const name = e.getAttribute("aria-label") || e.innerText
+      return [name, e.getBoundingClientRect().height, Math.max(ratio, 1 / ratio)]
+    })
+}"""
+
+
+def test_a_phone_gets_large_legible_buttons_with_plain_names(visit, tmp_path):
+    page = visit("tiny", None, 390, 700)
+    buttons = page.evaluate(MEASURES)
+    page.get_by_role("tab", name="Many pairs").click()
+    upload(page, tmp_path / "a.csv", "source,rewrite\nIt ran.,It went.\n")
+    buttons += page.evaluate(MEASURES)
+    page.get_by_role("tab", name="Compare").click()
+    (tmp_path / "b.txt").write_text("It ran.")
+    page.locator("#compare-files input[type=file]").last.set_input_files(tmp_path / "b.txt")
+    expect(page.locator("#compare-files .file-preview")).to_be_visible()
+    buttons += page.evaluate(MEASURES)
+    assert {"Score", "Negation", "Score all", "Clear"} <= {name for name, _, _ in buttons}
+    for name, height, contrast in buttons:
+        assert height >= 44 and not re.search(r"[a-z]\.[a-z]", name), name
+        assert contrast >= 4.5 or name in ("Clear", "Upload"), name  # icons have no text

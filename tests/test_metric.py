@@ -69,7 +69,7 @@ def test_a_missing_checkpoint_never_falls_back(hub, published, tmp_path):
     with pytest.raises(ValueError, match=r"MeaningBERT/large.*no config.json"):
         by_name("large")
     hub.folders.clear()
-    with pytest.raises(ValueError, match=r"davebulaval/MeaningBERT.*403.*folder.*bundled"):
+    with pytest.raises(ValueError, match=r"davebulaval/MeaningBERT.*403.*folder.*open-large"):
         by_name("v1")
 
 

@@ -210,5 +210,5 @@ def test_no_text_on_either_side_crosses_splits(rated):
     stated = frame.assign(split=["train"] * 160 + ["dev"] * 20 + ["test"] * 20)
     stated.loc[0, "candidate"] = stated.source[199]
     stated.to_csv(rated, index=False)
-    with pytest.warns(UserWarning, match="1 pairs share a text.*line 2"):
+    with pytest.warns(UserWarning, match="share a text with 1 other pair,.*line 2"):
         assert len(split_by_source({"r": Labelling().read(rated)[0]}, 0)["train"]["r"]) == 159

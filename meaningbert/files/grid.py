@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..basics.options import option
+from ..basics.wording import counted
 from .columns import matching
 from .table import Source
 from .text import BadRowError
@@ -98,9 +99,9 @@ def body(
             continue
         if len(cells) < named or filled(cells[len(names) :]):
             raise BadRowError(
-                f"{source.name}, line {line}: found {len(cells)} fields where the header has "
-                f"{named}, in {str(cells[0])[:40]!r}. Correct the line, and quote any text with a "
-                "delimiter."
+                f"{source.name}, line {line}: found {counted(len(cells), 'field')} where the "
+                f"header has {named}, in {str(cells[0])[:40]!r}. Correct the line, and quote any "
+                "text with a delimiter."
             )
         if cells == header[1] and len(names) > 1:
             raise BadRowError(f"{source.name}, line {line} repeats the header. Delete that line.")

@@ -81,7 +81,7 @@ def _without_leaks(splits: dict[str, Sets]) -> dict[str, Sets]:
         )
         if not (clean["train"] and clean["dev"]):
             raise ValueError(f"{shared}, and too few others remain. Remove the split column.")
-        warnings.warn(f"{shared}. They are left out.", stacklevel=4)
+        warnings.warn(f"{shared}. Only the held-out pairs are kept.", stacklevel=4)
     return {split: clean[split] for split in SPLITS}
 
 
