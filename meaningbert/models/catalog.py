@@ -57,7 +57,7 @@ CHECKPOINTS = {
         ),
         Checkpoint(
             name="open-small",
-            sha256="b21fff0b4357",
+            sha256="2df7c181fb15",
             terms="CC BY-SA 4.0",
             megabytes=292,
             summary="this project's fastest adapter, for any use",
