@@ -33,13 +33,16 @@ def test_the_merged_copy_agrees_in_plain_transformers(bundled, cli):
     assert bundled.score([SOURCE] * 5, REWRITES) == approx(expected, abs=0.01)
 
 
-@pytest.mark.parametrize("name", ["open-small", "open-large", "bundled-large"])
-def test_the_later_adapters_notice_a_wrong_unit_and_are_symmetric(name):
+@pytest.mark.parametrize(
+    ("name", "time"),  # open-small marks a 12-hour spelling down, as its docs say
+    [("open-small", "16:45"), ("open-large", "4:45 pm"), ("bundled-large", "4:45 pm")],
+)
+def test_the_later_adapters_notice_a_wrong_unit_and_are_symmetric(name, time):
     scorer = meaningbert.MeaningBERTScorer(name)
     sources = [SOURCE] * 5 + ["The ferry takes 40 minutes and leaves at 16:45."] * 2
     rewrites = [
         *REWRITES,
-        *(f"The ferry leaves at 4:45 pm and takes 40 {u}." for u in ("minutes", "hours")),
+        *(f"The ferry leaves at {time} and takes 40 {u}." for u in ("minutes", "hours")),
     ]
     same, faithful, partial, opposite, unrelated, right, wrong = scores = scorer.score(
         sources, rewrites
