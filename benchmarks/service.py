@@ -59,7 +59,9 @@ def main(file: Path, model: str, pairs: int, rounds: int) -> None:
             SINGLY: lambda rows: [scorer.score([a], [b])[0] for a, b in rows],
             "a lone client": lambda rows: clients(address, 1, rows),
         }
-        rates, scores = defaultdict(list), {name: score(rows[:16]) for name, score in field.items()}
+        # Each process loads its language identifier at the first text that looks foreign.
+        scores = {name: field[name](rows) for name in (LARGE, "one large request")}
+        rates = defaultdict(list)
         for number in range(rounds):
             for name in list(field)[:: -1 if number % 2 else 1]:
                 start = time.perf_counter()

@@ -1,6 +1,7 @@
 """Scorers across forks, pickles and threads, and what they leave behind in a process."""
 
 import copy
+import ctypes
 import json
 import os
 import pickle
@@ -182,3 +183,20 @@ def test_progress_bar_and_logging_settings_are_left_as_found(tiny, capfd):
         bars.enable_progress_bars()
     assert (logging.is_progress_bar_enabled(), logging.get_verbosity()) == before
     assert capfd.readouterr() == ("", "")
+
+
+def test_released_workers_end_and_come_back():
+    if sys.platform != "linux" or not hasattr(ctypes.CDLL(None), "omp_pause_resource_all"):
+        pytest.skip("needs /proc, and a torch with OpenMP 5")
+    program = """
+import os, time, torch
+from meaningbert.models.processor import release_workers
+torch.set_num_threads(3)
+count = lambda: len(os.listdir("/proc/self/task"))
+total, busy = torch.ones(10**6).sum(), count()
+release_workers()
+while count() > busy - 2:
+    time.sleep(0.01)
+assert torch.ones(10**6).sum() == total and count() == busy
+"""
+    subprocess.run([sys.executable, "-c", program], check=True, timeout=120)

@@ -197,6 +197,14 @@ def test_waiting_requests_share_a_turn_and_a_fault_stays_with_its_row(watched, t
     assert "row 1. The model returned NaN" in str(bad.exception())
 
 
+def test_an_idle_lane_ends_its_thread_and_starts_another(scorer, monkeypatch):
+    monkeypatch.setattr("meaningbert.service.lane._MOST_IDLE_SECONDS", 0.01)
+    lane, rows, others = Lane(), check_rows(["the cat"], ["a cat"]), set(threading.enumerate())
+    for _ in range(2):
+        assert lane.submit(scorer, rows).result(30).scores == scorer.score_rows(rows).scores
+        until(lambda: not any(t.name == "lane" for t in set(threading.enumerate()) - others))
+
+
 @given(st.lists(st.lists(st.sampled_from([*sentences(9, 3), "", "cat " * 300]), max_size=30)))
 def test_each_request_gets_its_own_result(scorer, requests):
     lane, rows = Lane(), [check_rows(texts, texts[::-1]) for texts in requests]

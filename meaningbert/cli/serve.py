@@ -56,12 +56,14 @@ def run(args: argparse.Namespace) -> None:
 
 def _load(args: argparse.Namespace, key: str | None) -> tuple[Any, str]:
     from ..checking.checker import DEFAULT_MODEL, load_checker
+    from ..models.processor import release_workers
     from ..scoring.registry import resolve_scorer
     from ..service.gate import Limits
     from ..service.routes import build_app
 
     scorer = resolve_scorer(**{"model": DEFAULT_MODEL, **model_options(args)}, progress=False)
     checker = None if args.score_only else load_checker(scorer, args.nli_model)
+    release_workers()
     limits = Limits(**{name: getattr(args, name) for name in _LIMITS})
     return build_app(scorer, checker, limits, key), scorer.signature
 

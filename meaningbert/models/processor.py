@@ -1,5 +1,7 @@
 """What this machine's processor can do."""
 
+import contextlib
+import ctypes
 import os
 import platform
 
@@ -26,4 +28,15 @@ def has_bfloat16() -> bool:
         return False
 
 
+def release_workers() -> None:
+    """Ends the calling thread's OpenMP workers, before other threads take over the models.
+
+    Once the workers of all threads outnumber the cores, GNU's sleep between operations, which
+    costs a third of the speed.
+    """
+    with contextlib.suppress(AttributeError, OSError, TypeError):  # no OpenMP 5 in this process
+        ctypes.CDLL(None).omp_pause_resource_all(_OMP_PAUSE_SOFT)
+
+
+_OMP_PAUSE_SOFT = 1
 _WIDE = ("AVX512", "AVX10")

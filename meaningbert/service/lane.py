@@ -17,6 +17,8 @@ from ..text.inputs import Row
 _TURN_CHARACTERS_A_TOKEN = 8
 # Clients that were answered together come back together, so waiting for them fills the batch.
 _MOST_SECONDS_TO_GATHER = 0.02
+# An idle lane's thread ends, since its OpenMP workers would slow the other: see `release_workers`.
+_MOST_IDLE_SECONDS = 2.0
 
 
 def characters(row: Row) -> int:
@@ -41,8 +43,7 @@ class Lane:
     def __init__(self) -> None:
         self._jobs: deque[_Job] = deque()
         self._changed, self._open = threading.Condition(), True
-        self._thread = threading.Thread(target=self._work, name="meaningbert lane", daemon=True)
-        self._thread.start()
+        self._thread: threading.Thread | None = None
 
     def submit(self, scorer: Scorer, rows: list[Row]) -> Future[Result]:
         """Cancelling the answer drops the rows that are not yet done."""
@@ -53,14 +54,18 @@ class Lane:
         with self._changed:
             self._jobs.append(job)
             self._changed.notify()
+            if not self._thread:
+                self._thread = threading.Thread(target=self._work, name="lane", daemon=True)
+                self._thread.start()
         return job.answer
 
     def close(self) -> None:
         """Finishes the work in hand."""
         with self._changed:
-            self._open = False
+            self._open, thread = False, self._thread
             self._changed.notify()
-        self._thread.join()
+        if thread:
+            thread.join()
 
     def _work(self) -> None:
         while turn := self._next_turn():
@@ -82,8 +87,9 @@ class Lane:
 
     def _next_turn(self) -> list[tuple[_Job, int]]:
         with self._changed:
-            self._changed.wait_for(lambda: self._live() or not self._open)
+            self._changed.wait_for(lambda: self._live() or not self._open, _MOST_IDLE_SECONDS)
             if not self._jobs:
+                self._thread = None
                 return []
             first, turn = self._jobs[0], []
             room = _TURN_CHARACTERS_A_TOKEN * batch_tokens(first.scorer.runtime)
