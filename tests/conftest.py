@@ -1,3 +1,5 @@
+import contextlib
+import ctypes
 import gc
 import os
 from collections import namedtuple
@@ -63,12 +65,12 @@ def scorer(tiny):
     return meaningbert.MeaningBERTScorer(tiny)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def bundled():
     return meaningbert.MeaningBERTScorer("bundled")
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def nli():
     return meaningbert.NLIScorer()
 
@@ -86,6 +88,8 @@ def no_model_outlives_its_tests():
     yield
     forget_models()
     gc.collect()
+    with contextlib.suppress(AttributeError, OSError, TypeError):
+        ctypes.CDLL(None).malloc_trim(0)  # glibc would keep the freed gigabytes
 
 
 @pytest.fixture
