@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from pytest import approx
-from release import second_surface, surface
+from release import second_surface, surface, third_surface
 from release.surface import BUNDLED_PAIRS, PAIRS, TRAINING, without_versions
 
 from meaningbert import MeaningBERTScorer, hints
@@ -19,6 +19,10 @@ FIXTURES = Path(__file__).with_name("release") / "0.1.0"
 EXPECTED = json.loads((FIXTURES / "expected.json").read_text())
 SECOND_FIXTURES = FIXTURES.with_name("2f13788")
 SECOND = json.loads((SECOND_FIXTURES / "expected.json").read_text())
+THIRD_FIXTURES = FIXTURES.with_name("a471f83")
+THIRD = json.loads((THIRD_FIXTURES / "expected.json").read_text())
+DOCUMENTS = Path(__file__).with_name("documents")
+SHIPPED = SECOND["shipped"] | {"open-small": THIRD["shipped"]}
 
 
 @pytest.fixture
@@ -46,7 +50,7 @@ def assert_keeps(now, released, where=""):
         assert now == (approx(released, abs=0.01) if type(released) is float else released), where
 
 
-@pytest.mark.parametrize("released", [EXPECTED["interface"], SECOND["interface"]])
+@pytest.mark.parametrize("released", [own["interface"] for own in (EXPECTED, SECOND, THIRD)])
 def test_calls_and_flags(released):
     now = surface.describe_interface()
     for name, parameters in released["calls"].items():
@@ -76,15 +80,36 @@ def test_bundled_keeps_its_scores(long_text):
     assert_keeps(without_versions(scorer.signature), without_versions(signature))
 
 
-@pytest.mark.parametrize("name", SECOND["shipped"])
+@pytest.mark.parametrize("name", SHIPPED)
 def test_shipped_checkpoints_keep_their_scores(name):
     now = second_surface.shipped_scores(name)
-    for method, (scores, signature) in SECOND["shipped"][name].items():
+    for method, (scores, signature) in SHIPPED[name].items():
         assert now[method] == [approx(scores, abs=0.01), signature]
 
 
 def test_check_and_reward_keep_their_calls_and_keys(cli):
     assert_keeps(second_surface.observe_check(), SECOND["check"])
+
+
+def test_documents_and_the_service_keep_their_calls_and_keys(cli):
+    assert_keeps(third_surface.observe_documents(), THIRD["documents"])
+    assert_keeps(third_surface.observe_service(), THIRD["service"])
+
+
+@pytest.mark.parametrize(
+    ("name", "inputs"),
+    [
+        ("folders", ["old", "new"]),
+        ("pair", ["--text", *third_surface.PAIR]),
+        ("word", [DOCUMENTS / "before.docx", DOCUMENTS / "after.pdf", "--max-risk", "1"]),
+    ],
+)
+def test_accepted_files_go_on_excusing_their_findings(cli, name, inputs):
+    third_surface.write_folders()
+    file = THIRD_FIXTURES / f"accepted-{name}.json"
+    run = cli("check", *inputs, *third_surface.MODEL, "--accepted", file)
+    assert run.status == 0
+    assert run.out.count("(accepted)") == len(json.loads(file.read_text())["accepted"])
 
 
 def test_ranking_keeps_its_keys(stored):
