@@ -10,7 +10,7 @@ from .scoring.registry import metric_path
 if TYPE_CHECKING:
     from .auditing.run import audit
     from .checking.calls import assert_meaning_kept, check, explain
-    from .checking.rewards import reward
+    from .checking.views.reward import reward
     from .comparison.systems import compare
     from .scoring.meaning import MeaningBERTScorer, score_pairs
     from .scoring.nli import NLIScorer
@@ -22,7 +22,7 @@ _MODULES = {
     **{metric.scorer: metric.module for metric in _registry.METRICS.values()},
     "assert_meaning_kept": "checking.calls",
     "check": "checking.calls",
-    "reward": "checking.rewards",
+    "reward": "checking.views.reward",
     "audit": "auditing.run",
     "compare": "comparison.systems",
     "explain": "checking.calls",

@@ -3,7 +3,7 @@
 import importlib
 from typing import Any
 
-_PACKAGES = {"text_to_num": "text2num", "markdown_it": "markdown-it-py", "bs4": "beautifulsoup4"}
+_PACKAGES = {"text_to_num": "text2num"}
 
 
 def require(module: str, extra: str) -> Any:

@@ -1,17 +1,20 @@
 """The public functions that check and explain."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from ..documents.document import Document
+from ..documents.reading import read_string
 from ..files.table import PathLike
 from ..scoring.scorer import Scorer
 from ..text.inputs import check_rows, check_text
-from .accepted import read_accepted, with_accepted
 from .checker import DEFAULT_MODEL, load_checker
-from .explanation import Explanation
 from .policy import Policy
 from .result import CheckResult
+from .review.accepted import Accepted
+from .views.explanation import Explanation
+from .views.rows import checked_texts
 
 
 def check(
@@ -36,9 +39,12 @@ def check(
     """
     rows = check_rows(sources, rewrites, ("sources", "rewrites"))
     policy = Policy.of(allow, deny, protect, max_risk)  # both fail before any download
-    entries = read_accepted(Path(accepted)) if accepted else set()
+    entries = Accepted(Path(accepted)) if accepted else None
     result = load_checker(model, nli_model, policy, **options).score_rows(rows)
-    return with_accepted(result, entries)
+    if entries is None:
+        return result
+    checked = (checked_texts("", *own) for own in zip(rows, result.verdicts, strict=True))
+    return CheckResult([entries.excusing(row).verdict for row in checked], result.signature)
 
 
 def assert_meaning_kept(
@@ -51,7 +57,7 @@ def assert_meaning_kept(
     """Raise an AssertionError that lists the findings, unless the pair passes `check`."""
     __tracebackhide__ = True  # pytest then shows the caller's line
     if not (result := check([source], [rewrite], model, allow, **options)):
-        lines = (f"- {finding}" for finding in result.findings[0])
+        lines = (f"- {finding} [{finding.id}]" for finding in result.findings[0])
         raise AssertionError("\n".join(["The rewrite does not keep the meaning:", *lines]))
 
 
@@ -67,6 +73,16 @@ def explain(
     `model` and `nli_model` are checkpoints or loaded scorers, and `options` are those of
     MeaningBERTScorer.
     """
-    pair = check_text(source, "source"), check_text(rewrite, "rewrite")
+    texts = check_text(source, "source"), check_text(rewrite, "rewrite")
+    return explain_documents(list(map(read_string, texts)), model, nli_model, **options)
+
+
+def explain_documents(
+    documents: Sequence[Document],
+    model: PathLike | Scorer = "large",
+    nli_model: PathLike | Scorer | None = None,
+    **options: Any,
+) -> Explanation:
     checker = load_checker(model, nli_model, skip_copies=False, **options)
-    return Explanation.of(checker.judge([pair])[0], str(checker.describe_judges()))
+    (judged,) = checker.judge_documents([(documents[0], documents[1])])
+    return Explanation.of(judged, str(checker.describe_judges()))

@@ -6,46 +6,42 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from ..basics.extras import require
 from ..basics.options import option
+from ..documents.document import Document
+from ..documents.reading import read_string
 from ..files.table import PathLike
 from ..models.catalog import CHECKPOINTS
-from ..models.runtime import Runtime
 from ..scoring.loaded import loaded
 from ..scoring.meaning import MeaningBERTScorer
 from ..scoring.nli import NLIScorer
 from ..scoring.registry import resolve_scorer
 from ..scoring.scorer import Scorer
 from ..scoring.signature import Signature
-from ..text.inputs import Pair, Row, is_blank
-from .evidence import Case
-from .findings import Finding
-from .gathering import Judges, gather
-from .head import head_for
+from ..text.inputs import Pair, Row
+from .evidence.case import Case
+from .evidence.gathering import gather
+from .evidence.head import head_for
+from .evidence.judges import Judges
 from .policy import Policy
-from .result import CheckResult
-from .rules import RULES
+from .result import CheckResult, Verdict
+from .verdicts import verdict_on
 
 DEFAULT_MODEL = "open-large"
 # Raise it when a rule changes. A head has its own hash.
-JUDGE_VERSION = 2
+JUDGE_VERSION = 3
 # The layers that the two models share are run once for so many pairs.
 _PAIRS_AT_ONCE = 64
 
 
 class Judged(NamedTuple):
-    """`unlisted_risk` is the highest of the doubts that are too slight to be findings."""
+    """The one result: the matched documents with their evidence, and what follows from it."""
 
     case: Case
-    findings: list[Finding]
-    unlisted_risk: float
-    score: float
-    cut: bool
+    verdict: Verdict
 
 
-class Checker(Scorer):
+class Checker:
     result_type = CheckResult
 
     def __init__(
@@ -54,89 +50,57 @@ class Checker(Scorer):
         self.runtime, self.policy = scorer.runtime, policy or Policy()
         fits = nli.encoder.tokenizer.max_length >= scorer.encoder.tokenizer.max_length
         head = head_for(nli.encoder.identity.get("revision") if fits else None)
-        self._judges = Judges(scorer.aligning(), nli, head)
+        self.judges = Judges(scorer.aligning(), nli, head)
         self.max_risk = head.max_risk if self.policy.max_risk is None else self.policy.max_risk
 
     def describe_judges(self) -> Signature:
-        scorer, nli, head = self._judges
-        named = nli.describe().only("model", "revision", "sha256").fields
+        named = self.judges.nli.describe().only("model", "revision", "sha256").fields
         own = {f"nli_{name}": value for name, value in named.items()}
-        return scorer.describe().extended(**own, judge=JUDGE_VERSION, judge_head=head.sha256)
+        scorer, head = self.judges.scorer.describe(), self.judges.head.sha256
+        return scorer.extended(**own, judge=JUDGE_VERSION, judge_head=head)
 
-    def describe(self) -> Signature:
+    @property
+    def signature(self) -> str:
         allow, deny, protect = self.policy.allow, self.policy.deny, self.policy.protect
         terms = hashlib.sha256(json.dumps(protect).encode()).hexdigest()[:12]
-        return self.describe_judges().extended(
+        signature = self.describe_judges().extended(
             metric="check",
             allow="+".join(allow) or "none",
             **{"deny": "+".join(deny)} if deny else {},
             **{"protect": terms} if protect else {},
             max_risk=f"{self.max_risk:g}",
         )
-
-    def running(self, runtime: Runtime) -> "Checker":
-        scorer, nli, _ = self._judges
-        return Checker(scorer.running(runtime), nli.running(runtime), self.policy)
+        return str(signature)
 
     def under(self, policy: Policy) -> "Checker":
-        return Checker(self._judges.scorer, self._judges.nli, policy)
+        return Checker(self.judges.scorer, self.judges.nli, policy)
 
-    def judge(self, pairs: Sequence[Pair], aligned_scores: bool = True) -> list[Judged]:
-        """Without `aligned_scores`, a score is that of the content, which costs no more."""
-        distinct, judged = list(dict.fromkeys(pairs)), {}
+    def judge_documents(self, pairs: Sequence[tuple[Document, Document]]) -> list[Judged]:
+        scorer = self.judges.scorer.remembering()
+        with scorer.encoder.sharing_with(self.judges.nli.encoder, scorer.runtime):
+            cases = gather(pairs, replace(self.judges, scorer=scorer), self.policy.protect)
+        return [Judged(case, verdict_on(case, self.policy, self.max_risk)) for case in cases]
+
+    def judge(self, pairs: Sequence[Pair]) -> list[Judged]:
+        distinct, judged = list(dict.fromkeys(pairs)), dict[Pair, Judged]()
         for start in range(0, len(distinct), _PAIRS_AT_ONCE):
             chunk = distinct[start : start + _PAIRS_AT_ONCE]
-            scorer = self._judges.scorer.remembering()
-            scored = [pair for pair in chunk if aligned_scores and not any(map(is_blank, pair))]
-            with scorer.encoder.sharing_with(self._judges.nli.encoder, scorer.runtime):
-                cases = gather(chunk, self._judges._replace(scorer=scorer), self.policy.protect)
-                alignments = dict(zip(scored, scorer.align(scored), strict=True))
-            for case in cases:
-                own = alignments.get(case.pair)
-                score = (own.score, own.cut) if own else (case.score, False)
-                judged[case.pair] = Judged(case, *self._findings(case), *score)
+            documents = [(read_string(source), read_string(rewrite)) for source, rewrite in chunk]
+            judged.update(zip(chunk, self.judge_documents(documents), strict=True))
         return [judged[pair] for pair in pairs]
 
     def score_rows(self, rows: list[Row]) -> CheckResult:
+        """Of a row's sources, the one with the fewest faults counts."""
         pairs = [(text, row.prediction) for row in rows for text in row.references]
-        judged, best, references = iter(self.judge(pairs)), [], []
+        judged, best = iter(self.judge(pairs)), []
         for row in rows:
-            own = [next(judged) for _ in row.references]
-            ranks = [(sum(not f.allowed for f in one.findings), -one.score) for one in own]
-            references.append(ranks.index(min(ranks)))
-            best.append(own[references[-1]])
-        return self.result_of(best, references)
-
-    def result_of(self, best: Sequence[Judged], references: list[int]) -> CheckResult:
-        """From each row's judged pair, and which of the row's sources that was."""
-        details: dict[str, list[Any]] = {
-            "findings": [[finding.to_dict() for finding in own.findings] for own in best],
-            "reference": references,
-            "unlisted_risk": [own.unlisted_risk for own in best],
-            "matches": [own.case.matches() for own in best],
-        }
-        return CheckResult([own.score for own in best], [], [], self.signature, details)
-
-    def _score_pairs(self, pairs: list[Pair]) -> tuple[np.ndarray, np.ndarray]:
-        judged = self.judge(pairs)
-        return np.array([[own.score] for own in judged]), np.array([own.cut for own in judged])
-
-    def _findings(self, case: Case) -> tuple[list[Finding], float]:
-        """In the order of the text. What is said of a table's header is said once."""
-        listed: dict[object, Finding] = {}
-        unlisted = 0.0
-        for finding in (finding for rule in RULES for finding in rule.find(case)):
-            risk, allowed = round(finding.risk, 4), self.policy.allows(finding.kind)
-            if risk > self.max_risk or risk == 1:
-                key = finding.kind, finding.message, finding.words(0), finding.words(1)
-                listed.setdefault(key, replace(finding, risk=risk, allowed=allowed))
-            elif not allowed:
-                unlisted = max(unlisted, risk)
-        return sorted(listed.values(), key=lambda f: f.rewrite or f.source or (0, 0)), unlisted
+            own = [replace(next(judged).verdict, reference=n) for n in range(len(row.references))]
+            best.append(min(own, key=lambda verdict: (len(verdict.faults), -verdict.score)))
+        return CheckResult(best, self.signature)
 
 
 def require_libraries() -> None:
-    for module in ("sentencex", "text_to_num", "markdown_it"):
+    for module in ("sentencex", "text_to_num", "pyromark"):
         require(module, "check")
 
 

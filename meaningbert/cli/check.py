@@ -7,37 +7,19 @@ import json
 import math
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-from .options import FAILED, add_command, add_model_flags, model_options, show_notes
-from .pairs import add_pair_flags, open_named_pairs
-from .scoring import add_ray_flags, backend_for
+from .checked import Checked, checked
+from .options import FAILED, add_command, add_model_flags, show_notes
+from .pairs import add_pair_flags
+from .scoring import add_ray_flags
 
 if TYPE_CHECKING:
-    from ..checking.documents import Documents
-    from ..checking.reports import CheckedRow
-    from ..checking.result import CheckResult
-    from ..files.pairs import Pairs
+    from ..checking.review.accepted import Accepted
 
 _FAILURES_SHOWN_WITH_OUTPUT = 20
-
-
-class _Checked(NamedTuple):
-    """`results` reads them anew at each call, so that a large file is never held whole."""
-
-    pairs: "Pairs"
-    documents: "Documents | None"
-    results: Callable[[], Iterable["CheckResult"]]
-    signature: str
-
-    def rows(self) -> Iterator["CheckedRow"]:
-        from ..checking.reports import checked_rows
-
-        unit = self.pairs.tables[-1].unit if self.pairs.tables else "pair"
-        rows = checked_rows(self.pairs.read(), self.results(), unit)
-        return self.documents.named(rows) if self.documents else rows
 
 
 def register(commands: Any) -> None:
@@ -47,15 +29,21 @@ def register(commands: Any) -> None:
     text = "with this, the two paths are documents (Word, PDF, Markdown, HTML, text) or folders"
     add("rewrite", nargs="?", help=text)
     add("--text", nargs=2, metavar=("SOURCE", "REWRITE"), help="check one pair")
+    text = "check the working tree's documents against this revision, or those in these paths"
+    add("--git", nargs="+", metavar=("REV", "PATH"), help=text)
     add_policy_flags(parser)
     add("--accepted", type=Path, metavar="FILE.json", help="findings that do not fail a row")
-    add("--accept-all", action="store_true", help="write the present findings to --accepted")
+    add("--accept", nargs="+", metavar="ID", help="add these findings to --accepted")
+    add("--accept-all", action="store_true", help="add the present findings to --accepted")
+    add("--why", metavar="TEXT", help="the reason for accepting, which is kept with each entry")
     text = "exit 0 with up to this many failing rows, such as 3 or 5%%"
     add("--max-failures", type=_limit, default="0", metavar="N", help=text)
+    add("--format", choices=("text", "json", "github"), help="github annotates a pull request")
     add("--json", action="store_true", help="print every row's findings with their offsets")
     add("--output", type=Path, metavar="FILE", help="write rows with findings; resumes if stopped")
     add("--junit", type=Path, metavar="FILE.xml", help="also write a test report for CI")
-    add("--report", type=Path, metavar="FILE.html", help="also write one self-contained page")
+    text = "also write one self-contained page (.html), or the rewrite with comments (.docx)"
+    add("--report", type=Path, metavar="FILE", help=text)
     add_ray_flags(parser)
     add_model_flags(parser, without=("metric", "labels", "long_text"), default="open-large")
 
@@ -71,50 +59,21 @@ def add_policy_flags(parser: Any) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from ..checking.accepted import read_accepted, with_accepted, write_accepted
     from ..checking.policy import Policy
 
     _take_back_paths(args)
     policy = Policy.of(args.allow, args.deny, args.protect, args.max_risk)
-    if args.accept_all and not args.accepted:
-        raise ValueError("--accept-all writes to a file. Name it with --accepted FILE.json.")
-    is_new = args.accept_all and not args.accepted.exists()
-    entries = read_accepted(args.accepted) if args.accepted and not is_new else set()
-    pairs, documents = _open(args)
-    from ..checking.checker import load_checker
-    from ..checking.result import CheckResult
-    from ..corpus.run import scored, write_scored
-
-    options = {"nli_model": args.nli_model, "policy": policy, **model_options(args)}
-    backend = backend_for(
-        args, functools.partial(load_checker, progress=False, **options), CheckResult
-    )
-    with scored(pairs, backend, args.output) as saved:
-        whole = documents and documents.completed(
-            CheckResult.joined(saved(), backend.signature), policy
-        )
-        found: Any = (lambda: [whole]) if documents else saved
-        names = documents.names if documents else []
-        if args.accept_all:
-            rows = (row for result in found() for row in result.findings)
-            named = zip(itertools.chain(names, itertools.repeat("")), rows, strict=False)
-            write_accepted(
-                args.accepted, ((n, f) for n, row in named for f in row if not f.allowed)
-            )
-            entries = read_accepted(args.accepted)
-            show_notes([f"Wrote {len(entries):,} accepted findings to {args.accepted}."])
-
-        def results() -> Iterator[CheckResult]:
-            return (with_accepted(result, entries, names) for result in found())
-
-        checked = _Checked(pairs, documents, results, backend.signature)
+    if args.json and args.format not in (None, "json"):
+        raise ValueError(f"--json does not go with --format {args.format}. Choose one.")
+    accepted = _open_accepted(args)
+    with checked(args, policy) as found:
+        if accepted:
+            _accept(args, accepted, found)
+            found = found.through(accepted.excusing)
         # The verdict comes first, so that a file that cannot be written does not take it along.
-        _print(args, checked)
-        passed = [passed for result in results() for passed in result.passed]
-        _write_reports(args, checked)
-        if args.output:
-            write_scored(pairs, results, args.output)
-            show_notes([f"Wrote {args.output}."])
+        _print(args, found)
+        passed = [row.passed for row in found.rows()]
+        _write_files(args, found)
     return FAILED if passed.count(False) > args.max_failures(len(passed)) else 0
 
 
@@ -125,80 +84,90 @@ def _take_back_paths(args: argparse.Namespace) -> None:
     if args.text or args.references or args.rewrite:
         return
     paths = [args.file] * bool(args.file)
-    for values in (args.allow, args.deny, *[args.protect] * (not args.file)):
+    for values in (args.allow, args.deny, args.accept or [], *[args.protect] * (not args.file)):
         taken: list[str] = []
         while len(values) > 1 and len(paths + taken) < 2 and values[-1] not in KINDS:
-            if values[-1] != "-" and not os.path.exists(values[-1]):
+            if (values[-1] != "-" and not os.path.exists(values[-1])) or (args.git and values is args.protect):
                 break
             taken.insert(0, values.pop())
         paths += taken
     args.file, args.rewrite = (*paths, None, None)[:2]
 
 
-def _open(args: argparse.Namespace) -> tuple["Pairs", "Documents | None"]:
-    from ..checking.documents import Documents
-    from ..files.writing import check_output
+def _open_accepted(args: argparse.Namespace) -> "Accepted | None":
+    from ..checking.review.accepted import Accepted
 
-    if args.rewrite and (args.references or args.predictions or args.text):
-        raise ValueError("Two paths are two documents. Leave out --text and the other files.")
-    documents = (
-        Documents(Path(args.file), Path(args.rewrite), args.encoding) if args.rewrite else None
-    )
-    pairs = (
-        documents.pairs if documents else _typed_pair(args) if args.text else open_named_pairs(args)
-    )
-    inputs = documents.paths if documents else [table.source.path for table in pairs.tables]
-    for path, *suffixes in (
-        (args.output,),
-        (args.junit, [".xml"]),
-        (args.report, [".html", ".htm"]),
-        (args.accept_all and args.accepted, [".json"]),
-    ):
-        if path:
-            check_output(path, inputs, *suffixes)
-    show_notes(pairs.notes)
-    # With nowhere to save work, a broken row should stop the run before any is done.
-    if not list(itertools.islice(pairs.read(), 1 if args.output else None)):
-        raise ValueError("There is no row to check. Pass a file with some pairs.")
-    return pairs, documents
+    writes = args.accept_all or args.accept
+    if writes and not args.accepted:
+        raise ValueError("Accepting findings writes to a file. Name it with --accepted FILE.json.")
+    if args.accept and args.accept_all:
+        raise ValueError("--accept names some findings, and --accept-all takes all. Choose one.")
+    if args.why and not writes:
+        raise ValueError("--why goes with --accept ID or --accept-all.")
+    return Accepted(args.accepted, may_be_new=bool(writes)) if args.accepted else None
 
 
-def _print(args: argparse.Namespace, checked: _Checked) -> None:
-    from ..checking import reports
+def _accept(args: argparse.Namespace, accepted: "Accepted", found: Checked) -> None:
+    from ..basics.wording import counted
+
+    if args.accept or args.accept_all:
+        ids = {own.strip("[]") for own in args.accept} if args.accept else None
+        added = {own for row in found.rows() for own in accepted.accept(row, ids, args.why)}
+        if unknown := sorted((ids or set()) - added):
+            raise ValueError(
+                f"No finding has the id {', '.join(unknown)}, so nothing was accepted. An id "
+                "changes with its sentences: run the check again, and copy it from there."
+            )
+        accepted.save()
+        show_notes([f"Accepted {counted(len(added), 'finding')} in {args.accepted}."])
+
+
+def _print(args: argparse.Namespace, found: Checked) -> None:
     from ..checking.result import CheckResult
+    from ..checking.views import github
+    from ..checking.views.rows import as_text, summary
 
-    pairs, documents, results, signature = checked
-    if args.json:
-        ids = {"ids": [item.id for item in pairs.read()]} if args.id_column else {}
-        files = {"files": [item.values for item in pairs.read()]} if documents else {}
-        print(json.dumps(CheckResult.joined(results(), signature).to_dict() | ids | files))
+    rows, items = found.rows, found.pairs.read
+    if args.json or args.format == "json":
+        ids = {"ids": [item.id for item in items()]} if args.id_column else {}
+        files = {"files": [item.values for item in items()]} if found.unit == "document" else {}
+        result = CheckResult([row.verdict for row in rows()], found.signature)
+        print(json.dumps(result.to_dict() | ids | files))
         return
-    rows = checked.rows
     failing = (row for row in rows() if not row.passed)
-    allowed = (row for row in rows() if row.passed and row.findings)
-    most = _FAILURES_SHOWN_WITH_OUTPUT if args.output else None
-    for row in itertools.islice(itertools.chain(failing, allowed), most):
-        print(reports.as_text(row))
-    print(f"{reports.summary(rows(), 'document' if documents else 'row')}\nSignature: {signature}")
+    notable = (row for row in rows() if row.passed and (row.findings or row.unread or args.git))
+    most = _FAILURES_SHOWN_WITH_OUTPUT if args.output and args.format != "github" else None
+    for row in itertools.islice(itertools.chain(failing, notable), most):
+        for text in github.annotations(row) if args.format == "github" else [as_text(row)]:
+            print(text)
+    print(summary(rows(), found.unit))
+    if found.signature:
+        print(f"Signature: {found.signature}")
 
 
-def _write_reports(args: argparse.Namespace, checked: _Checked) -> None:
-    from ..checking.reports import as_junit, as_page
-    from ..checking.review import review_page
+def _write_files(args: argparse.Namespace, found: Checked) -> None:
+    from ..checking.result import CheckResult
+    from ..checking.views.junit import as_junit
+    from ..checking.views.pages import review_page, table_page
+    from ..checking.views.word_comments import with_comments
     from ..files.atomic import replacing
 
-    doubts = [doubt for table in checked.pairs.tables for doubt in table.source.doubts.values()]
-    for path, content in (
-        (args.junit, as_junit),
-        (
-            args.report,
-            review_page if checked.documents else functools.partial(as_page, doubts=doubts),
-        ),
-    ):
+    doubts = [doubt for table in found.pairs.tables for doubt in table.source.doubts.values()]
+    page: Any = review_page if found.unit == "document" else functools.partial(table_page, doubts=doubts)
+    is_word = args.report and args.report.suffix.lower() == ".docx"
+    for path, content in ((args.junit, as_junit), (args.report, with_comments if is_word else page)):
         if path:
             with replacing(path) as draft:
-                draft.write_bytes(content(list(checked.rows()), checked.signature))
+                draft.write_bytes(content(list(found.rows()), found.signature))
             show_notes([f"Wrote {path}."])
+    if args.output:
+        from ..corpus.run import write_scored
+
+        def results() -> Any:
+            return (CheckResult([row.verdict], found.signature) for row in found.rows())
+
+        write_scored(found.pairs, results, args.output)
+        show_notes([f"Wrote {args.output}."])
 
 
 def _limit(text: str) -> Callable[[int], int]:
@@ -210,13 +179,3 @@ def _limit(text: str) -> Callable[[int], int]:
     if "%" not in text:
         return lambda rows: int(text)
     return lambda rows: math.floor(round(rows * float(text[:-1]) / 100, 9))
-
-
-def _typed_pair(args: argparse.Namespace) -> "Pairs":
-    from ..files.pairs import FileRow, Pairs
-    from ..text.inputs import check_rows
-
-    if args.file or args.references or args.predictions or args.output:
-        raise ValueError("--text is one pair. Leave out the files, and use --json for --output.")
-    item = FileRow(check_rows(args.text[:1], args.text[1:])[0], {}, 1)
-    return Pairs([], [], [], [], lambda: iter([item]))

@@ -5,9 +5,12 @@ import json
 import os
 import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .options import add_command, add_encoding_flag, add_model_flags, model_options, show_notes
+
+if TYPE_CHECKING:
+    from ..documents.document import Document
 
 
 def register(commands: Any) -> None:
@@ -25,19 +28,20 @@ def register(commands: Any) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    texts = (a if args.text else _read(a, args.encoding) for a in (args.source, args.rewrite))
-    source, rewrite = texts
-    from ..checking.calls import explain
+    texts = args.source, args.rewrite
+    documents = None if args.text else [_read(path, args.encoding) for path in texts]
+    from ..checking.calls import explain, explain_documents
 
-    result = explain(source, rewrite, nli_model=args.nli_model, **model_options(args))
+    options = {"nli_model": args.nli_model, **model_options(args)}
+    result = explain_documents(documents, **options) if documents else explain(*texts, **options)
     colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     print(json.dumps(result.to_dict(), indent=2) if args.json else result.as_text(colour))
 
 
-def _read(path: str, encoding: str | None) -> str:
-    from ..files.documents.reading import read_document
+def _read(path: str, encoding: str | None) -> "Document":
+    from ..documents.reading import read_document
 
     if not os.path.isfile(path):
         raise ValueError(f"{path[:80]} is not a file. Check the path, or add --text to pass text.")
     show_notes((document := read_document(Path(path), encoding)).notes)
-    return document.text
+    return document

@@ -8,8 +8,8 @@ from ..basics.options import check_count
 
 if TYPE_CHECKING:
     from ..corpus.run import Backend
-    from ..scoring.result import Result
-    from ..scoring.scorer import Scorer
+    from ..scoring.result import Results
+    from ..scoring.scorer import RowReader
 
 
 def add_ray_flags(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +19,7 @@ def add_ray_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def backend_for(
-    args: argparse.Namespace, load: Callable[[], "Scorer"], result_type: type["Result"]
+    args: argparse.Namespace, load: Callable[[], "RowReader"], result_type: type["Results"]
 ) -> "Backend":
     from ..corpus.run import ThisProcess
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..basics.wording import counted
 from ..checking.checker import load_checker
-from ..checking.explanation import Explanation
+from ..checking.views.explanation import Explanation
 from ..files.atomic import replacing
 from ..files.table import Output, PathLike
 from ..files.writing import check_output, write_table

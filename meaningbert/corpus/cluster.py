@@ -1,7 +1,6 @@
 """Scores a file's rows on a Ray cluster. The driver alone reads and writes files."""
 
 import contextlib
-import dataclasses
 import itertools
 import json
 import logging
@@ -15,11 +14,10 @@ import pyarrow
 
 from ..basics.extras import require
 from ..basics.options import SPELLING, Spelling, option, spelled
-from ..scoring.result import Result
-from ..scoring.scorer import Scorer
-from ..text.inputs import Row
+from ..scoring.result import Results
+from ..scoring.scorer import RowReader
+from ..text.inputs import Row, check_rows
 from .run import Scored, take
-from .step import ScoreBatch
 
 # The driver holds one wave of rows at a time. Each wave starts its own workers.
 _WAVE_ROWS = 100_000
@@ -28,12 +26,13 @@ _SECONDS_TO_START = 600
 _RETRIES = 3
 
 
-class _ScoreChunk(ScoreBatch):
-    def __init__(self, load: Callable[[], Scorer]) -> None:
-        self._columns, self._scorer = ("reference", "prediction"), load()
+class _ScoreChunk:
+    def __init__(self, load: Callable[[], RowReader]) -> None:
+        self._reader = load()
 
     def __call__(self, batch: Any) -> Any:
-        result = json.dumps(dataclasses.asdict(self._score(batch)))
+        rows = check_rows(batch["reference"], batch["prediction"])
+        result = json.dumps([self._reader.score_rows(rows).stored(), self._reader.signature])
         return pyarrow.table({"chunk": batch["chunk"][:1], "result": [result]})
 
 
@@ -42,8 +41,8 @@ class RayCluster:
         self,
         address: str,
         workers: int | None,
-        load: Callable[[], Scorer],
-        result_type: type[Result],
+        load: Callable[[], RowReader],
+        result_type: type[Results],
         use_gpus: bool = True,
     ) -> None:
         """Each worker calls `load` once."""
@@ -78,7 +77,7 @@ class RayCluster:
             for item in self._run(chunks, done):
                 early[item["chunk"]] = item["result"]
                 while turn in early:
-                    result = self.result_type(**json.loads(early.pop(turn)))
+                    result = self.result_type.restored(*json.loads(early.pop(turn)))
                     if result.signature != self.signature:
                         raise ValueError(
                             f"Two workers differ: {result.signature} and {self.signature}. "
@@ -146,7 +145,7 @@ def plan(
     return workers, {"num_cpus": next(fitting, 1), "num_gpus": gpu_share}
 
 
-def _signature_of(load: Callable[[], Scorer], spelling: Spelling) -> str:
+def _signature_of(load: Callable[[], RowReader], spelling: Spelling) -> str:
     with spelled(spelling):
         return load().signature
 

@@ -14,12 +14,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..scoring.result import Result
+from ..scoring.result import Results
 from ..scoring.signature import Signature
 from ..text.inputs import Row
 
 FORMAT = 1
-_RESULT_FIELDS = ("scores", "truncated", "blank", "details")
 
 
 class Journal:
@@ -83,19 +82,17 @@ class Journal:
         )
         return fields.get("long_text") == "align" and "aligner" not in fields
 
-    def add(self, rows: list[Row], result: Result) -> None:
-        self._append({"texts": _hash(rows), **{f: getattr(result, f) for f in _RESULT_FIELDS}})
+    def add(self, rows: list[Row], result: Results) -> None:
+        self._append({"texts": _hash(rows), **result.stored()})
 
     def allow_repair(self) -> None:
         """Let the next run take a corrected input, as long as the finished rows are the same."""
         self._append({"inputs": None})
 
-    def results(self, result_type: type[Result]) -> Iterator[Result]:
+    def results(self, result_type: type[Results]) -> Iterator[Any]:
         for entry, _ in self._entries():
             if "scores" in entry:
-                yield result_type(
-                    signature=self._signature, **{f: entry[f] for f in _RESULT_FIELDS}
-                )
+                yield result_type.restored(entry, self._signature)
 
     def _refusal(self, reason: str) -> ValueError:
         return ValueError(

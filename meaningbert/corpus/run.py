@@ -17,12 +17,12 @@ from ..files.text import BadRowError
 from ..files.writing import write_table
 from ..models.batching import progress_bar
 from ..models.folders import hash_files
-from ..scoring.result import Result
-from ..scoring.scorer import Scorer
+from ..scoring.result import Results
+from ..scoring.scorer import RowReader
 from ..text.inputs import Row
 from .journal import Journal
 
-Scored = Iterator[tuple[list[Row], Result]]
+Scored = Iterator[tuple[list[Row], Any]]
 
 _SECONDS_BETWEEN_SAVES = 10
 _CHUNK_ROWS = 32, 4096
@@ -31,14 +31,14 @@ _CHUNK_CHARACTERS = 4_000_000
 
 class Backend(Protocol):
     signature: str
-    result_type: type[Result]
+    result_type: type[Results]
 
     def score(self, rows: Iterator[Row], count: int, done: int = 0) -> Scored:
         """Score about `count` rows, which follow `done` others, and yield chunks in order."""
 
 
 class ThisProcess:
-    def __init__(self, scorer: Scorer) -> None:
+    def __init__(self, scorer: RowReader) -> None:
         self._scorer = scorer
         self.signature, self.result_type = scorer.signature, scorer.result_type
 
@@ -72,7 +72,7 @@ def with_progress(backend: Backend, rows: Iterator[Row], total: int, done: int =
 @contextlib.contextmanager
 def scored(
     pairs: Pairs, backend: Backend, output: Path | None
-) -> Iterator[Callable[[], Iterable[Result]]]:
+) -> Iterator[Callable[[], Iterable[Any]]]:
     """Yields a function that gives the results, chunk by chunk.
 
     With an `output`, an earlier attempt is resumed, and the work stays saved beside that file
@@ -104,7 +104,7 @@ def scored(
 
 def write_scored(
     pairs: Pairs,
-    results: Callable[[], Iterable[Result]],
+    results: Callable[[], Iterable[Results]],
     output: Path,
     keeps: Callable[[float], bool] = lambda score: True,
     notices: Sequence[str] = (),

@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from .compression import unpacked
-from .documents.kinds import FOR_DOCUMENTS, MARKUP_SUFFIXES, is_binary_document
 from .formats import BY_SUFFIX, FORMATS
+from .kinds import FOR_DOCUMENTS, MARKUP_SUFFIXES, is_binary_document
 from .lookalikes import doubt_lines
 from .table import PathLike, Reading, Record, Source, Table
 from .text import without_ending

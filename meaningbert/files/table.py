@@ -12,7 +12,7 @@ from typing import Any, ClassVar, TypeVar
 
 from .columns import KNOWN, find_column, normal
 from .compression import inner_name
-from .documents.kinds import FOR_DOCUMENTS, MARKUP_SUFFIXES
+from .kinds import FOR_DOCUMENTS, MARKUP_SUFFIXES
 from .text import TextFile
 
 PathLike = str | os.PathLike[str]

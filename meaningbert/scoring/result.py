@@ -3,10 +3,31 @@
 import statistics
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 from ..basics.options import option
 from ..basics.wording import counted
+
+_STORED = ("scores", "truncated", "blank", "details")
+
+
+class Results(Protocol):
+    """What files, clusters and the service need of scores, or of verdicts."""
+
+    @property
+    def signature(self) -> str: ...
+
+    @classmethod
+    def joined(cls, parts: Iterable[Any], signature: str) -> Any: ...
+
+    @classmethod
+    def restored(cls, saved: dict[str, Any], signature: str) -> Any: ...
+
+    def stored(self) -> dict[str, Any]: ...
+
+    def by_row(self) -> Sequence[Any]: ...
+
+    def columns(self) -> dict[str, list[Any]]: ...
 
 
 @dataclass(frozen=True)
@@ -54,6 +75,14 @@ class Result:
             )
             for row, score in enumerate(self.scores)
         ]
+
+    def stored(self) -> dict[str, Any]:
+        """For a resume file, or another process."""
+        return {name: getattr(self, name) for name in _STORED}
+
+    @classmethod
+    def restored(cls, saved: dict[str, Any], signature: str) -> "Result":
+        return cls(signature=signature, **{name: saved[name] for name in _STORED})
 
     @property
     def mean(self) -> float | None:

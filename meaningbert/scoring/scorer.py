@@ -4,17 +4,31 @@ import copy
 import warnings
 from abc import ABC, abstractmethod
 from dataclasses import replace
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Protocol, TypeVar
 
 import numpy as np
 
 from ..models.runtime import Progress, Runtime
 from ..text.inputs import Pair, Row, check_rows, is_blank
 from .notices import notices_of
-from .result import Result
+from .result import Result, Results
 from .signature import Signature
 
 AnyScorer = TypeVar("AnyScorer", bound="Scorer")
+
+
+class RowReader(Protocol):
+    """A scorer or a checker."""
+
+    runtime: Runtime
+
+    @property
+    def result_type(self) -> type[Results]: ...
+
+    @property
+    def signature(self) -> str: ...
+
+    def score_rows(self, rows: list[Row]) -> Any: ...
 
 
 class Scorer(ABC):

@@ -2,6 +2,7 @@
 
 import functools
 import re
+import statistics
 from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
@@ -39,11 +40,12 @@ class TokenCounter(Protocol):
 
 
 class Group(NamedTuple):
-    """Matched text. A side is None where text was dropped or added."""
+    """Matched text. A side is None where text was dropped or added. `numbers` count sentences."""
 
     source: Span | None
     rewrite: Span | None
     score: float
+    numbers: Match = (range(0), range(0))
 
 
 class Alignment(NamedTuple):
@@ -53,12 +55,12 @@ class Alignment(NamedTuple):
 
 
 class Layout(NamedTuple):
-    """A pair whose sentences are known. Those in `solitary` are never divided or joined."""
+    """A pair whose sentences are known, and short enough. Those in `solitary` are never joined."""
 
     texts: Pair
     sentences: tuple[tuple[Span, ...], ...]
-    solitary: tuple[frozenset[Span], ...]
-    copies: tuple[tuple[Span, Span], ...]
+    solitary: tuple[frozenset[int], ...] = (frozenset(), frozenset())
+    copies: tuple[tuple[int, int], ...] = ()
 
 
 def align_pairs(
@@ -90,17 +92,17 @@ class _Aligner:
         known: dict[Pair, tuple[float, bool]],
         method: int,
     ) -> None:
+        is_laid_out = isinstance(pair, Layout)
         if not isinstance(pair, Layout):
-            sentences = tuple(tuple(split_sentences(text)) for text in pair)
-            pair = Layout(pair, sentences, (frozenset(), frozenset()), ())
-        self._texts, sentences, self._solitary, self._copies = pair
+            pair = Layout(pair, tuple(tuple(split_sentences(text)) for text in pair))
+        self._texts, self._spans, self._solitary, self._copies = pair
         self._method, self._tokenizer, self._known = method, tokenizer, known
-        self._spans = [list(spans) for spans in sentences]
-        self._single = all(len(spans) == 1 for spans in sentences) and self._fits(self._texts)
-        for side in () if self._single else (0, 1):
-            free = [span for span in sentences[side] if span not in self._solitary[side]]
-            parts = divide_to_fit(self._texts[side], free, tokenizer.count, tokenizer.room // 2)
-            self._spans[side] = sorted([*parts, *self._solitary[side]])
+        self._single = all(len(own) == 1 for own in self._spans) and self._fits(self._texts)
+        if not (self._single or is_laid_out):
+            self._spans = tuple(
+                tuple(divide_to_fit(text, list(spans), tokenizer.count, tokenizer.room // 2))
+                for text, spans in zip(self._texts, self._spans, strict=True)
+            )
         self._owners: list[dict[int, Match]] = [{}, {}]
 
     def search(self) -> Generator[list[Pair], None, None]:
@@ -114,10 +116,9 @@ class _Aligner:
             for text, spans in zip(self._texts, self._spans, strict=True)
         )
         self._overlap = WordOverlap((left, right))
-        self._candidates = sorted(self._overlap.candidates(each=2))
-        numbers = [{span: range(n, n + 1) for n, span in enumerate(own)} for own in self._spans]
         for source, rewrite in self._copies:
-            self._adopt((numbers[0][source], numbers[1][rewrite]))
+            self._adopt((range(source, source + 1), range(rewrite, rewrite + 1)))
+        self._candidates = sorted(self._overlap.candidates(each=2, taken=self._owners))
         self._match_by_overlap()
         for _ in range(ROUNDS):
             self._join_by_overlap()
@@ -130,10 +131,11 @@ class _Aligner:
 
     def result(self) -> Alignment:
         matches = self._matches()
-        groups = [Group(self._span(0, m[0]), self._span(1, m[1]), self._score(m)) for m in matches]
-        groups += [Group(self._spans[0][n], None, 0.0) for n in self._unmatched(0)]
-        groups += [Group(None, self._spans[1][n], 0.0) for n in self._unmatched(1)]
-        sizes = [np.mean([s[1] - s[0] for s in (g.source, g.rewrite) if s]) for g in groups]
+        groups = [Group(self._span(0, m[0]), self._span(1, m[1]), self._score(m), m) for m in matches]
+        lost, new = ([range(n, n + 1) for n in self._unmatched(side)] for side in (0, 1))
+        groups += [Group(self._span(0, own), None, 0.0, (own, range(0))) for own in lost]
+        groups += [Group(None, self._span(1, own), 0.0, (range(0), own)) for own in new]
+        sizes = [statistics.fmean([s[1] - s[0] for s in g[:2] if s]) for g in groups]
         shares = np.array(sizes) / sum(sizes)
         total = round(float(shares @ [group.score for group in groups]), 10)  # 100 stays 100
         return Alignment(groups, total, any(self._known[self._pair(m)][1] for m in matches))
@@ -178,7 +180,7 @@ class _Aligner:
 
     def _joins(self, side: int, number: int) -> Iterator[tuple[Match, Match]]:
         """Each way for a sentence to join its neighbour's match, with the match it replaces."""
-        is_solitary = self._spans[side][number] in self._solitary[side]
+        is_solitary = number in self._solitary[side]
         for neighbour in () if is_solitary else (number - 1, number + 1):
             if (old := self._owners[side].get(neighbour)) and not self._is_solitary(old):
                 grown = range(min(old[side].start, number), max(old[side].stop, number + 1))
@@ -216,7 +218,7 @@ class _Aligner:
                 self._adopt(new)
 
     def _is_solitary(self, match: Match) -> bool:
-        return any(self._spans[side][match[side][0]] in self._solitary[side] for side in (0, 1))
+        return any(match[side][0] in self._solitary[side] for side in (0, 1))
 
     def _adopt(self, match: Match) -> None:
         for owners, numbers in zip(self._owners, match, strict=True):

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Sequence
 
 _STEM_LETTERS = 5
 # A word in more sentences than this proposes no match, which keeps the search linear.
@@ -44,15 +44,19 @@ class WordOverlap:
         shared = self._mass(self._words[0][left] & self._words[1][right])
         return shared and shared / (self._norms[0][left] * self._norms[1][right])
 
-    def candidates(self, each: int) -> set[tuple[int, int]]:
-        """Every sentence's closest few on the other side, as (left, right)."""
+    def candidates(self, each: int, taken: Sequence[Container[int]]) -> set[tuple[int, int]]:
+        """Every free sentence's closest few among the other side's, as (left, right)."""
+        free = [
+            [(number, words) for number, words in enumerate(side) if number not in own]
+            for side, own in zip(self._words, taken, strict=True)
+        ]
         pairs = set()
         for side in (0, 1):
             holders = defaultdict(list)
-            for number, words in enumerate(self._words[1 - side]):
+            for number, words in free[1 - side]:
                 for word in (*words, self._sides[1 - side][number]):
                     holders[word].append(number)
-            for number, words in enumerate(self._words[side]):
+            for number, words in free[side]:
                 lists = (holders[word] for word in (*words, self._sides[side][number]))
                 others = {n for found in lists if len(found) <= _MOST_SENTENCES for n in found}
                 near = [(number, other) if side == 0 else (other, number) for other in others]

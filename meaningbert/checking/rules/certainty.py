@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from ...text.passages import EMPTY
-from ..evidence import Case, Evidence, Opinion
+from ...documents.passages import EMPTY
+from ..evidence.case import Case, Evidence, Opinion
+from ..evidence.suspects import find_suspects
 from ..findings import Finding
-from ..suspects import find_suspects
 
 KINDS = {"certainty": "a hedge, an obligation or a scope differs"}
 

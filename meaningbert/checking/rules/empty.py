@@ -3,15 +3,21 @@
 import re
 from collections.abc import Iterator
 
+from ...documents.passages import EMPTY
 from ...text.inputs import is_blank
-from ...text.passages import EMPTY
 from ...text.word_overlap import FUNCTION_WORDS
-from ..evidence import Case
+from ..evidence.case import Case
 from ..findings import Finding
 
 
 def find(case: Case) -> Iterator[Finding]:
-    source, rewrite = (EMPTY if is_blank(case.pair[side]) else case.whole(side) for side in (0, 1))
+    is_empty = [not own for own in case.sentences]
+    # Files may hold only what is set aside, or nothing.
+    if all(is_empty) and (case.documents[0].format != "string" or not is_blank(case.pair[0])):
+        return
+    source, rewrite = (EMPTY if is_empty[side] else case.whole(side) for side in (0, 1))
+    if case.reasoning and is_empty[1]:
+        rewrite = case.reasoning
     if not (source and rewrite):
         message = f"The {'rewrite' if source else 'source'} is empty"
         yield case.finding("changed", message, (source, rewrite))

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from ...text.word_overlap import FUNCTION_WORDS
-from ..evidence import Case, on_side
+from ..evidence.case import Case, on_side
+from ..evidence.sentences import Sentence
 from ..findings import Finding
-from ..sentences import Sentence
 
 KINDS = {"framing": "a preamble, greeting, sign-off, filler or topic heading"}
 

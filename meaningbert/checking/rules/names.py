@@ -4,9 +4,9 @@ import difflib
 import unicodedata
 from collections.abc import Iterator
 
-from ..evidence import Case
+from ..evidence.case import Case
+from ..evidence.names import capitalised, new_names
 from ..findings import Finding
-from ..marks import capitalised, new_names
 
 _LEAST_LETTERS, _NEAR_SPELLING = 4, 0.78
 # Two spellings of one foreign name are common, so this is not sure.

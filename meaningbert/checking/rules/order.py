@@ -5,14 +5,13 @@ import re
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 
-from ...text.passages import Passage
+from ...documents.passages import Passage
 from ...text.word_overlap import FUNCTION_WORDS, stems
 from ...text.words import split_words
-from ..evidence import Case, Evidence, on_side, quote
+from ..evidence.case import Case, Evidence, on_side
+from ..evidence.sentences import Sentence
 from ..findings import Finding
-from ..sentences import Sentence
 
 KINDS = {"order": "numbered steps changed places"}
 
@@ -32,14 +31,16 @@ def find(case: Case) -> Iterator[Finding]:
             for (one, first), (other, second) in itertools.pairwise(placed):
                 theirs = [owners[own].sentences[1 - side][0].block for own in (one, other)]
                 is_numbered = theirs[0].steps is not None and theirs[0].steps == theirs[1].steps
-                is_prose = all(block.kind == "paragraph" for block in theirs) and not any(
+                # Bullets that were steps are still read from the top.
+                kinds = ("paragraph",) if side else ("paragraph", "item")
+                is_prose = all(b.kind in kinds and b.steps is None for b in theirs) and not any(
                     _SETS_AN_ORDER.search(owners[own].texts[1 - side].text) for own in (one, other)
                 )
                 is_swap = one.block is not other.block and second[0] < first[0]
                 if is_swap and (is_prose or (is_numbered and side == 1)):
-                    early, late = (quote(own.text) for own in (one, other)[:: 1 if side else -1])
-                    found = case.finding("order", "", on_side(side, other.passage, second[1]))
-                    yield replace(found, message=f"“{early}” now comes before “{late}”")
+                    about = [own.text for own in (one, other)[:: 1 if side else -1]]
+                    parts = on_side(side, other.passage, second[1])
+                    yield case.finding("order", "“{2}” now comes before “{3}”", parts, about=about)
 
 
 def _place(step: Sentence, group: Evidence, side: int) -> tuple[float, Passage] | None:

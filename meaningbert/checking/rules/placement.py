@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..evidence import Case, quote
+from ..evidence.case import Case, Evidence, quote
+from ..evidence.sentences import Sentence
 from ..findings import Finding
 
 _POINTS_BACK = re.compile(r"(?:It|They|He|She|These|Those|This)\b(?! (?:is|was) \w+ (?:to|that)\b)")
@@ -28,6 +29,7 @@ def find(case: Case) -> Iterator[Finding]:
             message = f"{found.message} moved from “{old}” to “{new}”"
             if old != new:
                 yield replace(found, message=message, context=(*found.context, old, new))
+        yield from _moved_note(case, group, owners)
         pronouns = [_POINTS_BACK.match(first.text) for first in firsts]
         before = [owners.get(previous.get(first, first)) for first in firsts]
         has_moved = all(before) and before[0] is not before[1] and group not in before
@@ -35,3 +37,18 @@ def find(case: Case) -> Iterator[Finding]:
             parts = firsts[0].passage[: pronouns[0].end()], firsts[1].passage[: pronouns[1].end()]
             message = "“{1}” now follows another sentence, so it may mean something else"
             yield case.finding("changed", message, parts, group, 0.9)
+        elif group.move:
+            old, new = (own.text for own in group.move.follows)
+            message = "“{1}” now follows “{3}”" if new else "“{1}” no longer follows “{2}”"
+            message += ", and not “{2}”" * bool(old and new)
+            yield case.finding("changed", message, group.written, group, group.move.risk, (old, new))
+
+
+def _moved_note(case: Case, group: Evidence, owners: dict[Sentence, Evidence]) -> Iterator[Finding]:
+    old, new = (own[0].note_on for own in group.sentences)
+    if old and new and all(own in owners for own in (*old, *new)):
+        theirs = [{owners[own] for own in side} for side in (old, new)]
+        if theirs[0] != theirs[1]:
+            about = [" ".join(own.text for own in side) for side in (old, new)]
+            message = "The note “{1}” moved from “{2}” to “{3}”"
+            yield case.finding("changed", message, group.written, group, about=about)

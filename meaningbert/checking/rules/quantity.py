@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..evidence import Case
+from ..evidence.case import Case
 from ..findings import Finding
 
 KINDS = {"quantity": "a number, unit, date or limit differs"}

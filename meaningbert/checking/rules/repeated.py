@@ -4,11 +4,11 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from ...text.passages import Passage
+from ...documents.passages import Passage
 from ...text.word_overlap import FUNCTION_WORDS, stems
-from ..evidence import Case, on_side
+from ..evidence.case import Case, on_side
+from ..evidence.sentences import Sentence
 from ..findings import Finding
-from ..sentences import Sentence
 
 KINDS = {"repeated": "said again and again"}
 
@@ -17,11 +17,14 @@ _SAME_WORDS, _RECENT_SENTENCES = 0.75, 30
 
 
 def find(case: Case) -> Iterator[Finding]:
+    if all(sentence.copy for sentence in case.sentences[1]):
+        return
     before, after = (list(_repeats(sentences)) for sentences in case.sentences)
     if len(after) > len(before):
         known = {own.text for own in before}
         new = next((own for own in after if own.text not in known), after[0])
-        yield case.finding("repeated", "Said again and again: “{1}”", on_side(1, new))
+        more = [f"{len(after) - len(before)} more"]
+        yield case.finding("repeated", "Said again and again: “{1}”", on_side(1, new), about=more)
 
 
 def _repeats(sentences: list[Sentence]) -> Iterator[Passage]:

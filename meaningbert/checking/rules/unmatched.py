@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..evidence import Case
+from ..evidence.case import Case
 from ..findings import Finding
 
 KINDS = {"dropped": "missing from the rewrite", "added": "not in the source"}

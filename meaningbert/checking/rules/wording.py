@@ -4,9 +4,9 @@ import difflib
 from collections.abc import Iterator
 
 from ...text.word_overlap import FUNCTION_WORDS, stems
-from ..evidence import Case, Evidence, Opinion, on_side
+from ..evidence.case import Case, Evidence, Opinion, on_side
+from ..evidence.suspects import Suspect, find_suspects, phrase, word
 from ..findings import Finding
-from ..suspects import Suspect, find_suspects, phrase, word
 
 KINDS = {"contradicted": "says the opposite", "changed": "says something else"}
 

@@ -1,0 +1,1 @@
+"""What is known about a pair of documents: their sentences, matched once, and each reading."""

@@ -1,0 +1,149 @@
+"""Turns an alignment of two texts' sentences into groups, each with the text to be read."""
+
+import itertools
+
+from ...documents.passages import Passage, spaced
+from ...text.alignment import Alignment, Layout
+from ...text.sentences import Span
+from .case import Evidence
+from .sentences import Sentence, Sides, as_prose
+
+_LONGEST_NEIGHBOUR = 600
+
+
+class Matching:
+    """Lays out the content of two texts for the aligner. Headings are matched with each other."""
+
+    def __init__(self, sides: Sides) -> None:
+        self._all = sides
+        have_headings = all(any(own.is_heading for own in side) for side in sides)
+        self._sides = [
+            [own for own in side if own.role == "content" or (own.is_heading and have_headings)]
+            for side in sides
+        ]
+        self._prose = [as_prose(side) for side in self._sides]
+        texts = [[part.text for part in parts] for parts in self._prose]
+        numbers = [{own: number for number, own in enumerate(side)} for side in self._sides]
+        self.layout = Layout(
+            (" ".join(texts[0]), " ".join(texts[1])),
+            tuple(map(_spans, texts)),
+            tuple(
+                frozenset(own[s] for s in own if s.copy or (s.is_heading and have_headings))
+                for own in numbers
+            ),
+            tuple((number, numbers[1][own.copy]) for own, number in numbers[0].items() if own.copy),
+        )
+
+    def groups(self, alignment: Alignment) -> list[Evidence]:
+        """In the source's order, with added text after whatever it follows in the rewrite."""
+        groups = []
+        for _, _, score, (source, rewrite) in alignment.groups:
+            (a, one), (b, other) = self._part(0, source), self._part(1, rewrite)
+            groups.append(Evidence((a, b), (one, other), (one, other), score))
+        groups = _with_headings_matched(groups)
+        owners = {own: group for group in groups for side in group.sentences for own in side}
+        borrowed: set[Sentence] = set()
+        for group in groups:
+            contexts = [_context(group, side, owners) for side in (0, 1)]
+            if all(group.sentences):
+                borrowed.update(*contexts)
+            one, other = (_under(contexts[side], group, side) for side in (0, 1))
+            group.texts = one, other
+        # A lead-in or a heading with no partner is judged where it is read, with its items.
+        groups = [g for g in groups if all(g.sentences) or not _is_read_elsewhere(g, borrowed)]
+        groups = _in_reading_order(groups)
+        self._set_surroundings(groups)
+        return groups
+
+    def _part(self, side: int, numbers: range) -> tuple[list[Sentence], Passage]:
+        first, last = numbers.start, numbers.stop
+        passage = spaced(self._prose[side][first:last])
+        if passage.text.endswith(",") and passage[-1:].span is None:
+            passage = Passage.joined([passage[:-1], "."])
+        return self._sides[side][first:last], passage
+
+    def _set_surroundings(self, groups: list[Evidence]) -> None:
+        numbers = {own: n for side in self._all for n, own in enumerate(side)}
+        last = [-1, -1]
+        for group in groups:
+            around, is_copy = [], group.is_copy
+            for side, sentences in enumerate(self._all):
+                # A side with no sentence gets those around the place where one would stand.
+                own = [numbers[sentence] for sentence in group.sentences[side]]
+                start, stop = (own[0] - 1, own[-1] + 2) if own else (last[side] - 1, last[side] + 3)
+                last[side] = own[-1] if own else last[side]
+                chosen = [] if is_copy else sentences[max(0, start) : stop]
+                titles = [parent for first in chosen[:1] for parent in first.parents[1::-1]]
+                parts = as_prose([*titles, *chosen])
+                around.append(" ".join(p.text for p in parts if len(p.text) <= _LONGEST_NEIGHBOUR))
+            group.around = around[0], around[1]
+
+
+def _spans(texts: list[str]) -> tuple[Span, ...]:
+    starts = itertools.accumulate((len(text) + 1 for text in texts), initial=0)
+    return tuple((start, start + len(text)) for start, text in zip(starts, texts, strict=False))
+
+
+def _with_headings_matched(groups: list[Evidence]) -> list[Evidence]:
+    """Two headings that share no word are still partners if they stand over the same text."""
+    lonely = {
+        own[0]: group
+        for group in groups
+        for own in group.sentences
+        if own and not all(group.sentences) and own[0].is_heading
+    }
+    merged = set()
+    for group in groups:
+        over = [own[0].heading if own else None for own in group.sentences]
+        if over[0] in lonely and over[1] in lonely:
+            one, other = (lonely.pop(heading) for heading in over if heading)
+            one.sentences = one.sentences[0], other.sentences[1]
+            one.written = one.texts = one.written[0], other.written[1]
+            merged.add(other)
+    return [group for group in groups if group not in merged]
+
+
+def _context(group: Evidence, side: int, owners: dict[Sentence, Evidence]) -> list[Sentence]:
+    """The lead-in and heading that an item needs, unless the other side has their partners."""
+    own, other = group.sentences[side], group.sentences[1 - side]
+    if not own or own[0].block.kind in ("paragraph", "heading", "note"):
+        return []
+    if other and all(
+        any(p in owners and all(owners[p].sentences) for p in s[0].parents[:1])
+        for s in (own, other)
+    ):
+        return []  # if they are not each other's, it has moved, and a rule says so
+    context: list[Sentence] = []
+    theirs = {owners.get(parent) for sentence in other[:1] for parent in sentence.parents}
+    for parent in own[0].parents:
+        if owners.get(parent) in theirs - {None}:
+            break
+        is_needed = parent.is_heading and own[0].is_fragment and not context
+        if parent.role == "content" or is_needed:
+            context.insert(0, parent)
+        if parent.is_heading:
+            break
+    return context
+
+
+def _under(context: list[Sentence], group: Evidence, side: int) -> Passage:
+    if not context:
+        return group.written[side]
+    parts = as_prose([*context, group.sentences[side][0]])[:-1]
+    return spaced([*(part.borrowed() for part in parts), group.written[side]])
+
+
+def _is_read_elsewhere(group: Evidence, borrowed: set[Sentence]) -> bool:
+    return all(own in borrowed or own.role != "content" for side in group.sentences for own in side)
+
+
+def _in_reading_order(groups: list[Evidence]) -> list[Evidence]:
+    starts = {group: [own.span and own.span[0] for own in group.written] for group in groups}
+    places = {group: (starts[group][0] or 0, 0) for group in groups}
+    anchor = -1
+    for group in sorted((g for g in groups if g.sentences[1]), key=lambda g: starts[g][1] or 0):
+        if group.sentences[0]:
+            anchor = places[group][0]
+        else:
+            places[group] = anchor, (starts[group][1] or 0) + 1
+    return sorted(groups, key=places.__getitem__)

@@ -1,0 +1,1 @@
+"""Many documents and many runs: folders, git, and the findings that a person has accepted."""

@@ -1,0 +1,1 @@
+"""The one result, as people and programs want it."""

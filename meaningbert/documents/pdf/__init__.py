@@ -1,0 +1,1 @@
+"""Reads PDF files: what is printed, then how it is laid out."""
