@@ -9,9 +9,9 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 
 import pytest
-import tomllib
 from conftest import ROOT
 from pytest import approx
 from safetensors.torch import load_file, save_file
