@@ -1,11 +1,15 @@
 import contextlib
 import json
+import re
 import signal
+import socket
 import subprocess
 import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from unittest import mock
 
 import httpx
 import pytest
@@ -15,12 +19,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 from servers import free_port, wait_until
-from tiny_models import plain_scores, sentences
+from tiny_models import edit_config, plain_scores, sentences, write_model
 
 from meaningbert.checking.checker import load_checker
-from meaningbert.service import bodies
-from meaningbert.service.gate import Limits
-from meaningbert.service.lane import Lane
+from meaningbert.cli import serve
+from meaningbert.cli.main import build_parser
+from meaningbert.models.encoder import Encoder
+from meaningbert.scoring.nli import CLASSES
+from meaningbert.service import bodies, routes
+from meaningbert.service.gate import Access, Limits
+from meaningbert.service.lane import Lane, stoppable
 from meaningbert.service.routes import build_app
 from meaningbert.text.inputs import check_rows
 
@@ -35,9 +43,13 @@ def until(condition):
         time.sleep(0.005)
 
 
+def service(scorer, checker=None, limits=LIMITS, **access):
+    return running(build_app(scorer, checker, limits, Access(**access)))
+
+
 @contextlib.contextmanager
-def service(scorer, checker=None, limits=LIMITS, key=None):
-    app, port = build_app(scorer, checker, limits, key), free_port()
+def running(app):
+    port = free_port()
     server = uvicorn.Server(uvicorn.Config(app, port=port, log_level="critical"))
     (thread := threading.Thread(target=server.run)).start()
     try:
@@ -47,6 +59,14 @@ def service(scorer, checker=None, limits=LIMITS, key=None):
     finally:
         server.should_exit = True
         thread.join()
+
+
+def half_sent(url, framing="Content-Length: 100000", start=b'{"references": [', route="/score"):
+    client = socket.create_connection(("127.0.0.1", httpx.URL(url).port), timeout=60)
+    client.sendall(
+        f"POST {route} HTTP/1.1\r\nHost: localhost\r\n{framing}\r\n\r\n".encode() + start
+    )
+    return client
 
 
 @pytest.fixture(scope="module")
@@ -181,7 +201,7 @@ def test_the_key(scorer):
 
 
 def test_waiting_requests_share_a_turn_and_a_fault_stays_with_its_row(watched, tiny):
-    lane, texts = Lane(), sentences(400, 1)
+    lane, texts = Lane(watched.runtime), sentences(400, 1)
     large = lane.submit(watched, check_rows(texts, texts[::-1]))
     until(lambda: watched.calls)
     words = ["cat", "dog", "the cat"]
@@ -199,7 +219,8 @@ def test_waiting_requests_share_a_turn_and_a_fault_stays_with_its_row(watched, t
 
 def test_an_idle_lane_ends_its_thread_and_starts_another(scorer, monkeypatch):
     monkeypatch.setattr("meaningbert.service.lane._MOST_IDLE_SECONDS", 0.01)
-    lane, rows, others = Lane(), check_rows(["the cat"], ["a cat"]), set(threading.enumerate())
+    lane, rows = Lane(scorer.runtime), check_rows(["the cat"], ["a cat"])
+    others = set(threading.enumerate())
     for _ in range(2):
         assert lane.submit(scorer, rows).result(30).scores == scorer.score_rows(rows).scores
         until(lambda: not any(t.name == "lane" for t in set(threading.enumerate()) - others))
@@ -207,7 +228,7 @@ def test_an_idle_lane_ends_its_thread_and_starts_another(scorer, monkeypatch):
 
 @given(st.lists(st.lists(st.sampled_from([*sentences(9, 3), "", "cat " * 300]), max_size=30)))
 def test_each_request_gets_its_own_result(scorer, requests):
-    lane, rows = Lane(), [check_rows(texts, texts[::-1]) for texts in requests]
+    lane, rows = Lane(scorer.runtime), [check_rows(texts, texts[::-1]) for texts in requests]
     answers = [lane.submit(scorer, own) for own in rows]
     lane.close()
     for answer, own in zip(answers, rows, strict=True):
@@ -218,7 +239,7 @@ def test_each_request_gets_its_own_result(scorer, requests):
 
 def test_sigterm_finishes_the_work_in_hand(tiny, cli):
     command = [sys.executable, "-m", "meaningbert", "serve", "--model", tiny, "--score-only"]
-    command += ["--port", "0", "--max-queue", "1"]
+    command += ["--port", "0", "--max-queue", "1", "--max-stall", "3"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             url = next(line for line in process.stderr if "Ready" in line).split()[2].rstrip(",")
@@ -231,12 +252,12 @@ def test_sigterm_finishes_the_work_in_hand(tiny, cli):
                     assert answer.status_code == 503
                 return answer
 
-            with ThreadPoolExecutor() as pool:
+            with half_sent(url) as stalled, ThreadPoolExecutor() as pool:
                 answer = pool.submit(send)
                 wait_until(lambda: httpx.post(f"{url}/score").status_code == 503, process)
                 process.send_signal(signal.SIGTERM)
                 assert len(answer.result().json()["scores"]) == 6000
-            assert process.wait(60) == 0
+                assert process.wait(60) == 0 and b" 408 " in stalled.recv(99)
         finally:
             process.kill()
 
@@ -244,3 +265,165 @@ def test_sigterm_finishes_the_work_in_hand(tiny, cli):
 def test_an_empty_key_is_refused(cli, monkeypatch):
     monkeypatch.setenv("MEANINGBERT_API_KEY", " ")
     assert "MEANINGBERT_API_KEY is empty" in cli("serve").err
+
+
+@pytest.mark.parametrize("host", ["0.0.0.0", "0", "::"])
+def test_other_machines_need_a_key_or_a_flag(cli, monkeypatch, host):
+    """No socket is real, so nothing listens."""
+    monkeypatch.setattr(socket, "socket", sockets := mock.MagicMock())
+    monkeypatch.setattr(serve, "_load", mock.Mock(side_effect=ValueError("got as far as loading")))
+    monkeypatch.delenv("MEANINGBERT_API_KEY", raising=False)
+    refused = cli("serve", "--host", host)
+    assert refused.status == 1 and "--allow-anyone" in refused.err and not sockets.called
+    assert "as far as loading" in cli("serve", "--host", host, "--allow-anyone").err
+    monkeypatch.setenv("MEANINGBERT_API_KEY", "k3y")
+    assert "as far as loading" in cli("serve", "--host", host).err
+    assert "Unset it" in cli("serve", "--host", host, "--allow-anyone").err
+
+
+def test_with_no_key_only_this_machines_names_are_answered(client, scorer):
+    def statuses(client, host, **headers):
+        headers["Host"] = host
+        answers = (
+            client.get("/health", headers=headers),
+            client.post("/score", json=ONE, headers=headers),
+        )
+        return {answer.status_code for answer in answers}
+
+    for host in ("localhost", "LocalHost:80", "127.0.0.1:8000", "127.0.0.2", "[::1]", "[::1]:80"):
+        assert statuses(client, host) == {200}, host
+    for host in (
+        "a.test",
+        "a.test:80",
+        "localhost.a.test",
+        "127.0.0.1.a.test",
+        "localhost:1@a.test",
+    ):
+        assert statuses(client, host) == {403}, host
+    for access in ({"key": "k3y"}, {"anyone": True}, {"own_name": "a.test"}):
+        with service(scorer, **access) as other:
+            assert statuses(other, "a.test:80", Authorization="Bearer k3y") == {200}
+    # These are what a page on another site may send without asking first.
+    for headers in ({}, {"Content-Type": "text/plain"}):
+        assert client.post("/score", content=json.dumps(ONE), headers=headers).status_code == 422
+
+
+def test_stalled_bodies_take_no_place_in_the_queue(scorer):
+    limits = replace(LIMITS, max_queue=2, max_stall=600)
+    with service(scorer, limits=limits) as client, contextlib.ExitStack() as stalled:
+        for _ in range(5):
+            stalled.enter_context(half_sent(client.base_url))
+        assert client.post("/score", json=ONE).status_code == 200
+        # Their bytes do count, so memory has a bound.
+        large = "Content-Length: 200000", b" " * 199_950
+        for _ in range(2):
+            stalled.enter_context(half_sent(client.base_url, *large))
+        until(lambda: client.post("/score", json=ONE).status_code == 503)
+        stalled.close()
+        until(lambda: client.post("/score", json=ONE).status_code == 200)
+
+
+def test_a_body_that_stops_or_drips_times_out(scorer):
+    with service(scorer, limits=replace(LIMITS, max_stall=0.3)) as client:
+        chunked = "Transfer-Encoding: chunked", b"1\r\n{\r\n"
+        for how in ((), chunked):
+            with half_sent(client.base_url, *how) as stalled:
+                answer = stalled.makefile("rb").read()  # to the end, so it was closed
+            assert answer.startswith(b"HTTP/1.1 408") and b"stalled for 0.3 seconds" in answer
+        with half_sent(client.base_url) as dripping, pytest.raises(ConnectionError):
+            for _ in range(2000):
+                dripping.sendall(b" ")
+                time.sleep(0.03)
+
+
+@pytest.mark.skipif(not hasattr(socket, "TCP_USER_TIMEOUT"), reason="needs Linux")
+def test_a_client_that_does_not_read_its_answer_is_dropped():
+    args = build_parser().parse_args(["serve", "--port", "0", "--max-stall", "1"])
+    with serve._bound(args, loopback_only=True) as port:
+        port.listen()
+        with socket.create_connection(port.getsockname()), port.accept()[0] as connection:
+            connection.settimeout(60)
+            with pytest.raises(OSError) as dropped:
+                connection.sendall(bytes(50_000_000))
+    assert dropped.value.errno  # the test's own timeout has none
+
+
+@pytest.mark.parametrize(
+    "route, body",
+    [
+        ("/score", {"references": [0] * 501, "predictions": [0] * 501}),
+        ("/score", {"references": [], "predictions": [0] * 501}),
+        ("/check", {"sources": [[0] * 300] * 2, "rewrites": [0, 0]}),
+        ("/promptfoo", {"output": "a", "context": {"vars": {"source": [0] * 501}}}),
+    ],
+)
+def test_rows_are_counted_before_any_is_checked(client, route, body):
+    assert client.post(route, json=body).status_code == 413
+
+
+def test_a_body_with_countless_faults_is_refused_for_one(client):
+    fields = client.post("/score", json=dict.fromkeys(map(str, range(5000)), 0))
+    terms = client.post("/check", json={"sources": [], "rewrites": [], "protect": [0] * 5000})
+    assert "Got 5,000 fields" in fields.json()["detail"]
+    assert terms.json()["detail"] == "protect.0: Input should be a valid string."
+
+
+@pytest.mark.parametrize("step", ["check_rows", "notices_of"])
+def test_health_answers_while_a_request_is_read_or_its_language_told(client, monkeypatch, step):
+    began, go, real = threading.Event(), threading.Event(), getattr(routes, step)
+    monkeypatch.setattr(routes, step, lambda *own: (began.set(), go.wait(90), real(*own))[-1])
+    with ThreadPoolExecutor() as pool:
+        answer = pool.submit(client.post, "/score", json=ONE)
+        assert began.wait(60) and client.get("/health").status_code == 200
+        go.set()
+        assert answer.result().status_code == 200
+
+
+@pytest.mark.parametrize("route, labels", [("/score", 1), ("/check", 1), ("/check", 3)])
+def test_one_long_row_stops_when_its_client_hangs_up(tiny, tmp_path, monkeypatch, route, labels):
+    """The client leaves during the first batch of the model with that many labels."""
+    edit_config(nli := write_model(tmp_path / "nli", labels=3), id2label=dict(enumerate(CLASSES)))
+    flags = ["--model", str(tiny), "--nli-model", str(nli), "--long-text", "align"]
+    app, _ = serve._load(build_parser().parse_args(["serve", *flags]), None)
+    answers, batches, finish, submit = [], [], Encoder._finish, Lane.submit
+
+    def held(encoder, outputs, batch):
+        if batches or outputs.shape[1] == labels:
+            batches.append(batch)
+            until(lambda: answers and answers[0].cancelled())
+        return finish(encoder, outputs, batch)
+
+    monkeypatch.setattr(Encoder, "_finish", held)
+    monkeypatch.setattr(Lane, "submit", lambda *own: answers.append(submit(*own)) or answers[-1])
+    texts = [[" ".join(f"The {s}." for s in sentences(80, seed))] for seed in (1, 2)]
+    names = ("sources", "rewrites") if route == "/check" else ("references", "predictions")
+    body = json.dumps(dict(zip(names, texts, strict=True))).encode()
+    framing = f"Content-Type: application/json\r\nContent-Length: {len(body)}"
+    with running(app) as client, half_sent(client.base_url, framing, body, route):
+        until(lambda: batches)
+    assert len(batches) == 1
+
+
+def test_rows_that_shared_a_turn_with_an_abandoned_one_are_scored(watched, scorer, tiny):
+    lane, twin, turns = Lane(scorer.runtime), stoppable(scorer), []
+
+    def score_rows(rows):
+        turns.append(len(rows))
+        leaving.cancel()
+        return stoppable(scorer).score_rows(rows)
+
+    twin.score_rows = score_rows
+    lane.submit(watched, check_rows(["a"], ["a"]))
+    until(lambda: watched.calls)
+    staying = lane.submit(twin, check_rows(["the cat"], ["a cat"]))
+    leaving = lane.submit(twin, check_rows(["the cat " * 50], ["a dog"]))
+    watched.go.set()
+    lane.close()
+    assert turns == [2, 1]
+    assert staying.result().scores == approx(plain_scores(tiny, ["the cat"], ["a cat"]), abs=0.01)
+
+
+def test_the_docs_page_says_what_it_needs_and_where_else_to_read(client):
+    page = client.get("/docs").text
+    assert "loads Swagger UI from cdn.jsdelivr.net" in page and 'href="openapi.json"' in page
+    assert set(re.findall(r"https?://([^/]+)", page)) == {"cdn.jsdelivr.net"}

@@ -1,9 +1,12 @@
 """meaningbert serve"""
 
 import argparse
+import contextlib
+import ipaddress
 import os
 import signal
 import socket
+from collections.abc import Iterator
 from typing import Any
 
 from ..basics.extras import require
@@ -15,6 +18,7 @@ _LIMITS = {
     "max_pairs": (10_000, "the most pairs in one request"),
     "max_bytes": (10_000_000, "the most bytes in one request"),
     "max_queue": (256, "the most requests in hand at once"),
+    "max_stall": (10, "the most seconds that a client may stall in mid-request"),
 }
 
 
@@ -23,6 +27,9 @@ def register(commands: Any) -> None:
     parser.epilog = f"If {_KEY_VARIABLE} is set, clients must send it as a bearer token."
     add = parser.add_argument
     add("--host", default="127.0.0.1", help="default: 127.0.0.1, which only this machine reaches")
+    add(
+        "--allow-anyone", action="store_true", help="with no key, serve other machines all the same"
+    )
     add("--port", type=int, default=8000, help="default: 8000; 0 takes any free port")
     for name, (default, text) in _LIMITS.items():
         add(flag(name), type=int, default=default, metavar="N", help=f"{text}; default: {default}")
@@ -37,7 +44,9 @@ def run(args: argparse.Namespace) -> None:
         check_count(name, getattr(args, name))
     if (key := os.environ.get(_KEY_VARIABLE)) is not None and not (key := key.strip()):
         raise ValueError(f"{_KEY_VARIABLE} is empty. Give it a key, or unset it to need none.")
-    with _bound(args.host, args.port) as port:
+    if key and args.allow_anyone:
+        raise ValueError(f"{_KEY_VARIABLE} is set. Unset it, or leave out --allow-anyone.")
+    with _bound(args, loopback_only=not key and not args.allow_anyone) as port:
         app, signature = _load(args, key)
         port.listen()
         host, number = port.getsockname()[:2]
@@ -47,39 +56,51 @@ def run(args: argparse.Namespace) -> None:
         for stop in (signal.SIGTERM, signal.SIGINT):
             signal.signal(stop, lambda *_: setattr(server, "should_exit", True))
         show_notes([f"Signature: {signature}", f"Ready at {url}, and described at {url}/docs"])
-        if not key and not host.startswith(("127.", "::1")):
-            show_notes(
-                [f"Anyone who reaches this port can use it. To need a key, set {_KEY_VARIABLE}."]
-            )
         server.run([port])
 
 
 def _load(args: argparse.Namespace, key: str | None) -> tuple[Any, str]:
-    from ..checking.checker import DEFAULT_MODEL, load_checker
+    from ..checking.checker import DEFAULT_MODEL, load_checker, nli_for
     from ..models.processor import release_workers
     from ..scoring.registry import resolve_scorer
-    from ..service.gate import Limits
+    from ..service.gate import Access, Limits
+    from ..service.lane import stoppable
     from ..service.routes import build_app
 
     scorer = resolve_scorer(**{"model": DEFAULT_MODEL, **model_options(args)}, progress=False)
-    checker = None if args.score_only else load_checker(scorer, args.nli_model)
+    own: Any = stoppable(scorer)
+    checker = (
+        None if args.score_only else load_checker(own, stoppable(nli_for(own, args.nli_model)))
+    )
     release_workers()
     limits = Limits(**{name: getattr(args, name) for name in _LIMITS})
-    return build_app(scorer, checker, limits, key), scorer.signature
+    access = Access(key, args.allow_anyone, args.host)
+    return build_app(own, checker, limits, access), scorer.signature
 
 
-def _bound(host: str, number: int) -> socket.socket:
+@contextlib.contextmanager
+def _bound(args: argparse.Namespace, loopback_only: bool) -> Iterator[socket.socket]:
     """Taken before the model loads, so that a busy port is known at once."""
-    try:
-        family, kind, protocol, _, address = socket.getaddrinfo(
-            host, None, type=socket.SOCK_STREAM
-        )[0]
-        port = socket.socket(family, kind, protocol)
-        if os.name == "posix":
-            port.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        port.bind((address[0], number, *address[2:]))
-    except (OSError, OverflowError) as error:
-        raise ValueError(
-            f"Cannot listen on {host}:{number}: {error}. Choose another --port or --host."
-        ) from None
-    return port
+    with contextlib.ExitStack() as opened:
+        try:
+            family, kind, protocol, _, address = socket.getaddrinfo(
+                args.host, None, type=socket.SOCK_STREAM
+            )[0]
+            if loopback_only and not ipaddress.ip_address(address[0]).is_loopback:
+                raise ValueError(
+                    f"Anyone who reaches {args.host} could use the service. Set a key in "
+                    f"{_KEY_VARIABLE}, or add --allow-anyone if that is meant."
+                )
+            port = opened.enter_context(socket.socket(family, kind, protocol))
+            if os.name == "posix":
+                port.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            # Drops a client that stops reading its answer, which would hold up a shutdown.
+            if timeout := getattr(socket, "TCP_USER_TIMEOUT", None):
+                port.setsockopt(socket.IPPROTO_TCP, timeout, min(1000 * args.max_stall, 2**31 - 1))
+            port.bind((address[0], args.port, *address[2:]))
+        except (OSError, OverflowError) as error:
+            raise ValueError(
+                f"Cannot listen on {args.host}:{args.port}: {error}. Choose another --port or "
+                "--host."
+            ) from None
+        yield port

@@ -5,7 +5,7 @@ Texts skip pydantic's checks, so that a bad row gets the message that Python cal
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, SkipValidation
+from pydantic import BaseModel, ConfigDict, Field, SkipValidation, model_validator
 
 Sources = Annotated[
     SkipValidation[list[str | list[str]]],
@@ -13,10 +13,22 @@ Sources = Annotated[
 ]
 Rewrites = Annotated[SkipValidation[list[str]], Field(description="One rewrite for each row.")]
 Signature = Annotated[str, Field(description="The signature of the model and its settings.")]
+# pydantic describes every fault that it finds, which takes seconds for a million of them.
+Terms = Annotated[list[str], Field(max_length=10_000, fail_fast=True)]
+_MOST_FIELDS = 100
 _SOURCE, _REWRITE = "Take two tablets a day.", "Take three tablets a day."
 
 
-class ScoreRequest(BaseModel):
+class _FewFields(BaseModel):
+    @model_validator(mode="before")
+    @classmethod
+    def _count_fields(cls, fields: Any) -> Any:
+        if isinstance(fields, dict) and len(fields) > _MOST_FIELDS:
+            raise ValueError(f"Got {len(fields):,} fields. Put the rows in two lists; see /docs.")
+        return fields
+
+
+class ScoreRequest(_FewFields):
     model_config = ConfigDict(
         extra="forbid",
         json_schema_extra={"examples": [{"references": [_SOURCE], "predictions": [_REWRITE]}]},
@@ -26,10 +38,10 @@ class ScoreRequest(BaseModel):
     predictions: Rewrites
 
 
-class CheckOptions(BaseModel):
-    allow: list[str] = Field([], description="Kinds of finding that do not fail a row.")
-    deny: list[str] = Field([], description="`framing`, which otherwise passes.")
-    protect: list[str] = Field([], description="Terms that must stay as they are.")
+class CheckOptions(_FewFields):
+    allow: Terms = Field([], description="Kinds of finding that do not fail a row.")
+    deny: Terms = Field([], description="`framing`, which otherwise passes.")
+    protect: Terms = Field([], description="Terms that must stay as they are.")
     max_risk: float | None = Field(None, description="From 0 to 1. Lower is stricter.")
 
 

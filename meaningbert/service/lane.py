@@ -6,11 +6,14 @@ import time
 from collections import deque
 from collections.abc import Iterable
 from concurrent.futures import Future, InvalidStateError
+from contextvars import ContextVar
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from ..models.batching import batch_tokens
+from ..models.runtime import Runtime
 from ..scoring.result import Result
-from ..scoring.scorer import Scorer
+from ..scoring.scorer import AnyScorer
 from ..text.inputs import Row
 
 # A turn is about two full batches, at four characters a token.
@@ -25,9 +28,19 @@ def characters(row: Row) -> int:
     return sum(len(reference) + len(row.prediction) for reference in row.references)
 
 
+class RowScorer(Protocol):
+    """A scorer or a checker."""
+
+    @property
+    def signature(self) -> str: ...
+
+    def score_rows(self, rows: list[Row]) -> Result: ...
+
+
 @dataclass(eq=False)
 class _Job:
-    scorer: Scorer
+    scorer: RowScorer
+    result_type: type[Result]
     signature: str
     rows: list[Row]
     waiting: list[int]
@@ -35,21 +48,44 @@ class _Job:
     answer: Future[Result] = field(default_factory=Future)
 
 
+_Turn = list[tuple[_Job, int]]
+_running: ContextVar[_Turn] = ContextVar("running")
+
+
+class _AbandonedError(Exception):
+    pass
+
+
+def stoppable(scorer: AnyScorer) -> AnyScorer:
+    """A twin that a lane can stop between two batches, even in the middle of one long row."""
+    return scorer.reporting_to(_stop_if_abandoned)
+
+
+def _stop_if_abandoned(*_: int) -> None:
+    """The rows that are still wanted start again, so it pays only if they are the lesser part."""
+    sizes = [(job.answer.done(), characters(job.rows[n])) for job, n in _running.get([])]
+    if sum(size if is_gone else -size for is_gone, size in sizes) > 0:
+        raise _AbandonedError
+
+
 class Lane:
     """Works in turns. Requests that are scored in the same way share a turn, a row each at a time,
     so a large one never holds up a small one for longer than that.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, runtime: Runtime) -> None:
+        self._room = _TURN_CHARACTERS_A_TOKEN * batch_tokens(runtime)
         self._jobs: deque[_Job] = deque()
         self._changed, self._open = threading.Condition(), True
         self._thread: threading.Thread | None = None
 
-    def submit(self, scorer: Scorer, rows: list[Row]) -> Future[Result]:
+    def submit(
+        self, scorer: RowScorer, rows: list[Row], result_type: type[Result] = Result
+    ) -> Future[Result]:
         """Cancelling the answer drops the rows that are not yet done."""
         # Rows of like length make the fastest batches.
         waiting = sorted(range(len(rows)), key=lambda number: characters(rows[number]))
-        job = _Job(scorer, scorer.signature, rows, waiting)
+        job = _Job(scorer, result_type, scorer.signature, rows, waiting)
         self._answer_if_whole(job)
         with self._changed:
             self._jobs.append(job)
@@ -85,14 +121,13 @@ class Lane:
         self._jobs = deque(job for job in self._jobs if not job.answer.done())
         return self._jobs
 
-    def _next_turn(self) -> list[tuple[_Job, int]]:
+    def _next_turn(self) -> _Turn:
         with self._changed:
             self._changed.wait_for(lambda: self._live() or not self._open, _MOST_IDLE_SECONDS)
             if not self._jobs:
                 self._thread = None
                 return []
-            first, turn = self._jobs[0], []
-            room = _TURN_CHARACTERS_A_TOKEN * batch_tokens(first.scorer.runtime)
+            first, turn, room = self._jobs[0], [], self._room
             alike = deque(job for job in self._jobs if job.signature == first.signature)
             while alike and room > 0:
                 job = alike.popleft()
@@ -104,9 +139,15 @@ class Lane:
             self._jobs = deque(sorted(self._jobs, key=served.__contains__))
             return turn
 
-    def _run(self, turn: list[tuple[_Job, int]]) -> None:
+    def _run(self, turn: _Turn) -> None:
+        if not (turn := [(job, number) for job, number in turn if not job.answer.done()]):
+            return
+        _running.set(turn)
         try:
             result = turn[0][0].scorer.score_rows([job.rows[number] for job, number in turn])
+        except _AbandonedError:
+            self._run(turn)
+            return
         except Exception as error:
             if len(turn) > 1:  # alone, only the row at fault fails
                 for one in turn:
@@ -125,4 +166,4 @@ class Lane:
         if len(job.done) == len(job.rows):
             parts = (job.done[number] for number in range(len(job.rows)))
             with contextlib.suppress(InvalidStateError):  # the client has gone
-                job.answer.set_result(job.scorer.result_type.joined(parts, job.signature))
+                job.answer.set_result(job.result_type.joined(parts, job.signature))
