@@ -22,21 +22,23 @@ def notices_of(
 
     `total` is the number of rows, for a result that was too large to keep its scores.
     """
-    foreign = language_notices(rows) if result.metric == Result.metric else []
+    foreign = language_notices(rows, name) if result.metric == Result.metric else []
     return result.notices(name, total) + foreign
 
 
-def language_notices(rows: Sequence[Row]) -> list[str]:
+def language_notices(rows: Sequence[Row], name: Callable[[int], str] | None = None) -> list[str]:
     codes = []
     with contextlib.suppress(ImportError):  # the metric script may run without the identifier
         texts = ((*row.references, row.prediction) for row in rows[:ROWS_SAMPLED])
         codes = [next(filter(None, map(foreign_language, own)), None) for own in texts]
-    if not (found := [code for code in codes if code]):
+    if not (found := {row: code for row, code in enumerate(codes) if code}):
         return []
+    named = [name(row) if name else f"row {row}" for row in list(found)[:5]]
+    which = f" ({', '.join(named)}{', ...' * (len(found) > 5)})" * (len(rows) > 1)
     return [
-        f"Text that is not English ({', '.join(sorted(set(found))[:3])}) in {len(found)} of the "
-        f"{counted(len(codes), 'row')} tested. The model knows only English, so those scores mean "
-        "little."
+        f"Text that is not English ({', '.join(sorted(set(found.values()))[:3])}) in {len(found)} "
+        f"of the {counted(len(codes), 'row')} tested{which}. The model knows only English, so "
+        "those scores mean little."
     ]
 
 

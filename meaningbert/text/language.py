@@ -29,6 +29,7 @@ _SHORT = _ENGLISH | frozenset(
 _NAME = re.compile(
     r"(?<=\W)[A-ZÀ-Þ]\w+(?: (?:de|la|del|van|von|der|da|di|dos|al|el|y)(?= (?:la |der )?[A-ZÀ-Þ]))*"
 )
+_LAST_LATIN_LETTER = "ɏ"
 _LEAST_LETTERS = 12
 # How much likelier than English, as a logarithm.
 _MARGIN = 12.0
@@ -44,9 +45,26 @@ def foreign_language(text: str) -> str | None:
         return None
     if len("".join(words).encode()) < _LEAST_LETTERS:
         return None
+    code, margin = _likeliest(words)
+    return code if code != "la" and margin > _MARGIN and not _only_borrows(words) else None
+
+
+def _only_borrows(words: list[str]) -> bool:
+    """The accents of names and loanwords sway the identifier, so the other words decide."""
+    own = [word for word in words if word.isascii()]
+    borrowed = "".join(word for word in words if not word.isascii())
+    if not borrowed or max(borrowed) > _LAST_LATIN_LETTER:
+        return False
+    short = [word in _SHORT for word in own if len(word) <= 3]
+    is_english = _ENGLISH.intersection(own) or 2 * sum(short) >= len(short) > 0
+    return bool(is_english) and _likeliest(own)[1] < _MARGIN / 2
+
+
+def _likeliest(words: list[str]) -> tuple[str, float]:
+    """A language, and how much likelier it is than English."""
     ranked = _identifier().rank(" ".join(dict.fromkeys(words)))
     code, best = ranked[0]
-    return code if code != "la" and best - dict(ranked)["en"] > _MARGIN else None
+    return code, best - dict(ranked)["en"]
 
 
 @functools.cache
