@@ -1,5 +1,6 @@
 """Drives the app of an exported Space, in headless Chromium and through its API."""
 
+import contextlib
 import itertools
 import json
 import os
@@ -25,6 +26,7 @@ from tiny_models import plain_scores, sentences
 
 from meaningbert import NLIScorer
 from meaningbert.demo.answers import Answer
+from meaningbert.demo.document_boxes import add_document_boxes
 from meaningbert.demo.models import Models
 from meaningbert.export.space import export_space
 from meaningbert.models.catalog import CHECKPOINTS
@@ -103,7 +105,7 @@ def type_pair(page, *texts):
 
 
 def choose(page, label, option):
-    page.get_by_label(label).locator("visible=true").click()
+    shown(page, label).click()
     page.get_by_role("option", name=option, exact=True).click()
     expect(page.get_by_role("option")).to_have_count(0)
 
@@ -112,6 +114,28 @@ def upload(page, path, content):
     path.write_text(content, newline="")
     page.locator("#pairs-file input[type=file]").set_input_files(path)
     expect(page.locator("#pairs-file .file-preview")).to_be_visible()
+
+
+def add_files(page, *paths):
+    page.locator("#compare-files input[type=file]").first.set_input_files(paths)
+
+
+def shown(page, label):
+    return page.get_by_label(label).locator("visible=true")
+
+
+@contextlib.contextmanager
+def visiting(browser, blocks):
+    # Gradio runs one job of a function at a time, unless it is told otherwise.
+    blocks.queue(default_concurrency_limit=2).launch(
+        server_name="127.0.0.1", server_port=free_port(), prevent_thread_lock=True, quiet=True
+    )
+    try:
+        with browser.new_page() as page:
+            page.goto(blocks.local_url)
+            yield page
+    finally:
+        blocks.close()
 
 
 def downloaded(page, text, path):
@@ -252,42 +276,48 @@ def test_uploads_pickers_numbering_and_the_download(visit, tiny, tmp_path):
     expect(result).to_have_text("")
     choose(page, "Header row", "row 2")
     upload(page, tmp_path / "b.tsv", "source\trewrite\n" + "Add 5 g.\tAdd 6 g.\n")
-    expect(page.get_by_label("Header row")).to_have_value("detected")
+    expect(shown(page, "Header row")).to_have_value("detected")
     expect(page.get_by_label("Source column").first).to_have_value("source")
     page.get_by_label("List findings").check()
     press(page, "Score all")
     expect(result).to_contain_text("5 g became 6 g")
     page.locator("#pairs-file").get_by_label("Clear").click()
-    upload(page, tmp_path / "c.tsv", "source\trewrite\n" + "a\tb\n" * 2001)
-    expect(page.locator("#many-preview")).to_contain_text("over the limit")
+    (tmp_path / "c.tsv").write_text("source\trewrite\n" + "a\tb\n" * 2001)
+    page.locator("#pairs-file input[type=file]").set_input_files(tmp_path / "c.tsv")
+    expect(page.locator(".toast-body")).to_contain_text("c.tsv, line 2002 is over the limit")
+    expect(page.locator("#pairs-file .file-preview")).to_have_count(0)
+    press(page, "Score all")
+    expect(result).to_contain_text("Upload a file or paste rows")
 
 
 @pytest.mark.parametrize(
     ("pasted", "header", "rows"),
     [
-        ("Avant\tAprès\nThe cat sat.\tA cat sat.", "Row 1 is the header", 1),
-        ("No.;Avant;Après\n1;The cat sat.;A cat sat.", "Row 1 is the header", 1),
+        ("Avant\tRewrite\nThe cat sat.\tA cat sat.", "Row 1 is the header", 1),
+        ("No.;Avant;Rewrite\n1;The cat sat.;A cat sat.", "Row 1 is the header", 1),
         ("The cat, a pet, sat.;A cat sat.\nIt ran.;It flew.", "There is no header", 2),
         ('"The cat\nsat."\tA cat sat.\nIt ran.\tIt flew.', "There is no header", 2),
+        ("\tIt sat.\nIt ran.\tIt went.\nIt lay.\tIt slept.\nIt ate.\tIt fed.", "no header", 4),
     ],
 )
 def test_pasted_rows(visit, pasted, header, rows):
     page = visit("tiny", "Many pairs")
     page.get_by_label("Or paste rows").fill(pasted)
     expect(page.locator("#many-preview")).to_contain_text(header)
-    expect(page.get_by_label("Rewrite column").first).to_have_value(re.compile("Après|column 2"))
+    expect(page.get_by_label("Rewrite column").first).to_have_value(re.compile("Rewrite|column 2"))
     press(page, "Score all")
     expect(page.locator("#many-result")).to_contain_text(f"Mean of {rows} row")
     expect(page.locator("#many-result")).to_contain_text(header)
-    if pasted.startswith("No."):
+    if pasted.startswith(("No.", "\t")):
         return
     choose(page, "Header row", "none" if rows == 1 else "row 1")
-    expect(page.get_by_label("Rewrite column").first).to_have_value(
-        re.compile("column 2" if rows == 1 else "A cat")
-    )
+    # Under a header with no usual name, the order of the columns would be a guess.
+    expect(shown(page, "Rewrite column")).to_have_value("column 2" if rows == 1 else "")
     expect(page.locator("#many-result")).to_have_text("")
     press(page, "Score all")
-    expect(page.locator("#many-result")).to_contain_text(f"Mean of {3 - rows} row")
+    expect(page.locator("#many-result")).to_contain_text(
+        "Mean of 2 rows" if rows == 1 else "Name one with"
+    )
 
 
 def test_a_picker_keeps_a_valid_choice_and_shows_what_is_scored(visit):
@@ -295,7 +325,8 @@ def test_a_picker_keeps_a_valid_choice_and_shows_what_is_scored(visit):
     rows, picker = page.get_by_label("Or paste rows"), page.get_by_label("Rewrite column").first
     result, table = page.locator("#many-result"), "source;output;edited\nIt ran.;It went.;It flew."
     rows.fill(table)
-    expect(picker).to_have_value("output")
+    expect(shown(page, "Source column")).to_have_value("source")
+    expect(picker).to_have_value("")
     picker.fill("EDITED")
     picker.press("Enter")
     rows.fill(f"{table}\nIt sat.;It lay.;It stood.")
@@ -329,7 +360,7 @@ def test_three_systems_in_one_sheet_are_ranked(visit, tiny, tmp_path):
     columns = {name: sentences(4, n, 4, 6) for n, name in enumerate(["source", "x", "y", "z"])}
     columns["z"][0] = '{"text": "It ran off."}'
     pd.DataFrame(columns).to_csv(tmp_path / "all.csv")
-    page.locator("#compare-files input[type=file]").first.set_input_files(tmp_path / "all.csv")
+    add_files(page, tmp_path / "all.csv")
     expect(page.locator(".token")).to_have_text(["x", "y", "z"])
     press(page, "Compare systems")
     result = page.locator("#compare-result")
@@ -371,18 +402,16 @@ def test_a_comparison_and_the_card_on_a_phone(visit, tiny, tmp_path, cli):
     for number, path in enumerate(paths):
         path.parent.mkdir(exist_ok=True)
         path.write_text("\n".join(sentences(4, number, 3, 6)))
-        page.locator("#compare-files input[type=file]").first.set_input_files(path)
-        expect(page.locator("#compare-files .file-preview")).to_have_count(number + 1)
+        add_files(page, path)
+        expect(page.locator("#compare-files tr.file")).to_have_count(number + 1)
     expect(page.locator(".token")).to_have_count(2)
     press(page, "Compare systems")
     result = page.locator("#compare-result")
-    expect(result).to_contain_text(
-        re.compile(r"output \(other 1\) scores .* than output \(baseline\)")
-    )
+    expect(result).to_contain_text(re.compile(r"output \(2\) scores .* than output"))
     expect(result).to_contain_text("Worst rows")
     box = result.locator("td[data-name='p (Holm)']").last.bounding_box()
     assert box["x"] + box["width"] <= 390
-    names = "--names", "output (baseline)", "output (other 1)"
+    names = "--names", "output", "output (2)"
     cli(
         "compare",
         "--references",
@@ -397,7 +426,7 @@ def test_a_comparison_and_the_card_on_a_phone(visit, tiny, tmp_path, cli):
     )
     ours = downloaded(page, "Download the report", tmp_path / "own.html").read_text()
     assert ours.replace("model:tiny", "model:large") == (tmp_path / "r.html").read_text()
-    page.get_by_label("System names").fill("x, y")
+    page.get_by_label("Resample whole sources").check()
     expect(result).to_have_text("")
     page.get_by_role("tab", name="Metric card").click()
     card = page.locator(".card")
@@ -451,23 +480,77 @@ def test_an_overtaken_job_leaves_the_later_result(browser):
         answer = Answer("result", {"text": gr.Textbox()}, job, scrolls=False)
         for name in ("Example", "Score"):
             answer.run_on(gr.Button(name).click)
-    # Gradio runs one job of a function at a time, unless it is told otherwise.
-    blocks.queue(default_concurrency_limit=2).launch(
-        server_name="127.0.0.1", server_port=free_port(), prevent_thread_lock=True, quiet=True
-    )
-    try:
-        with browser.new_page() as page:
-            page.goto(blocks.local_url)
-            press(page, "Example")
-            expect(page.locator("#result")).to_contain_text("Working")
-            press(page, "Score")
-            expect(page.locator("#result")).to_contain_text("Done")
-            release.set()
-            page.wait_for_timeout(1500)
-            assert "Done" in page.locator("#result").inner_text()
-    finally:
+    with visiting(browser, blocks) as page:
+        press(page, "Example")
+        expect(page.locator("#result")).to_contain_text("Working")
+        press(page, "Score")
+        expect(page.locator("#result")).to_contain_text("Done")
         release.set()
-        blocks.close()
+        page.wait_for_timeout(1500)
+        assert "Done" in page.locator("#result").inner_text()
+
+
+def test_a_refused_document_is_removed_with_the_text_before_it(browser, tmp_path):
+    with gr.Blocks(analytics_enabled=False) as blocks:
+        add_document_boxes(gr.Textbox(label="Source", interactive=True))
+    (tmp_path / "good.txt").write_text("It ran.")
+    (tmp_path / "wide.txt").write_text("It flew far away.", "utf-16-le")
+    with visiting(browser, blocks) as page:
+        box, listed = page.get_by_role("textbox", name="Source"), page.locator(".file-preview")
+        page.get_by_text("Or open two documents").click()
+        page.locator("input[type=file]").set_input_files(tmp_path / "good.txt")
+        expect(box).to_have_value("It ran.")
+        page.get_by_label("Clear").click()
+        expect(box).to_have_value("")
+        box.fill("It sat.")
+        page.locator("input[type=file]").set_input_files(
+            Path(__file__).with_name("documents") / "locked.pdf"
+        )
+        expect(page.locator(".toast-body")).to_contain_text("locked.pdf")
+        expect(listed).to_have_count(0)
+        expect(box).to_have_value("")
+        page.get_by_label("Encoding").fill("utf-16-le")
+        page.locator("input[type=file]").set_input_files(tmp_path / "wide.txt")
+        expect(box).to_have_value("It flew far away.")
+
+
+def test_files_in_one_box_are_systems_named_after_themselves(visit, tiny, tmp_path):
+    page, sources = visit("tiny", "Compare"), sentences(4, 0, 4, 6)
+    answers = {name: sentences(4, n, 4, 6) for n, name in enumerate(["x", "y", "z"], 1)}
+    for order, (name, texts) in enumerate(answers.items()):
+        frame = pd.DataFrame({"id": range(4), "source": sources, "answer": texts})
+        frame.sample(frac=1, random_state=order).to_csv(tmp_path / f"{name}.csv", index=False)
+    (tmp_path / "long.txt").write_text("It ran.\n" * 2001)
+    add_files(page, *(tmp_path / name for name in ("x.csv", "long.txt", "y.csv", "z.csv")))
+    expect(page.locator(".toast-body")).to_contain_text("long.txt, line 2001 is over the limit")
+    expect(page.locator(".token")).to_have_text([f"{name}.csv: answer" for name in answers])
+    press(page, "Compare systems")
+    result = page.locator("#compare-result")
+    ranked = sorted(answers, key=lambda name: -sum(plain_scores(tiny, sources, answers[name])))
+    expect(result.locator(".figures td:first-child")).to_have_text(ranked)
+    page.locator("#compare-files tr.file").last.get_by_label("Remove this file").click()
+    expect(result).to_have_text("")
+    expect(page.locator(".token")).to_have_count(2)
+
+
+def test_of_two_columns_that_could_be_meant_the_visitor_picks_one(visit, tmp_path):
+    page, paths = visit("tiny", "Compare"), [tmp_path / "a.csv", tmp_path / "b.csv"]
+    for seed, path in enumerate(paths, 2):
+        texts = (sentences(4, own, 4, 6) for own in (0, 1, seed))
+        columns = dict(zip(("source", "target", "answer"), texts, strict=True))
+        pd.DataFrame({"id": range(4), **columns}).to_csv(path, index=False)
+    add_files(page, *paths)
+    expect(shown(page, "Id column")).to_have_value("id")
+    press(page, "Compare systems")
+    expect(result := page.locator("#compare-result")).to_contain_text("Pick the rewrites of b.csv")
+    choose(page, "Id column", "(none)")
+    shown(page, "Rewrite columns, the baseline first").click()
+    for name in ("b.csv: answer", "a.csv: answer"):
+        page.get_by_role("option", name=name).click()
+    page.keyboard.press("Escape")
+    press(page, "Compare systems")
+    expect(result).to_contain_text(re.compile(r"\ba scores .* than b\b"))
+    expect(result).to_contain_text("a.csv: predictions in 'answer'")
 
 
 MEASURES = """() => {

@@ -14,9 +14,9 @@ from typing import Any
 
 import gradio as gr
 
-from ..basics.options import spelled
+from ..basics.options import Spelling, spelled
 from ..reports.html import render
-from .controls import EXPECTED_ERRORS, control
+from .controls import EXPECTED_ERRORS, controls_among
 
 Inputs = dict[str, Any]
 # Yields pages. The last is the result, and any before it show progress.
@@ -80,8 +80,9 @@ class Answer:
         self._latest[request.session_hash] = own = uuid.uuid4().hex
         address = request.headers.get("origin") or str(request.base_url).rstrip("/")
         pages = self._job(dict(zip(self._inputs, values, strict=True)) | {"address": address})
+        spelling = controls_among(self._inputs)
         try:
-            while (page := _next_page(pages)) is not None:
+            while (page := _next_page(pages, spelling)) is not None:
                 if self._latest.get(request.session_hash) != own:  # the visitor began another job
                     # Gradio repeats a job's last value at its end, which would cover that result.
                     yield gr.skip()
@@ -92,9 +93,9 @@ class Answer:
                 del self._latest[request.session_hash]
 
 
-def _next_page(pages: Iterator[str]) -> str | None:
+def _next_page(pages: Iterator[str], spelling: Spelling) -> str | None:
     try:
-        with spelled(control):  # anew each time, since each step may run on another thread
+        with spelled(spelling):  # anew each time, since each step may run on another thread
             return next(pages, None)
     except EXPECTED_ERRORS as error:
         return render("demo.notices", [error], "failure")

@@ -4,7 +4,6 @@ import contextlib
 import itertools
 import tempfile
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import gradio as gr
@@ -16,7 +15,7 @@ from ..checking.result import CheckResult
 from ..corpus.run import write_scored
 from ..files.ids import as_id
 from ..files.pairs import FileRow, pairs_in
-from ..files.table import Reading, Table, as_text
+from ..files.table import Table, as_text
 from ..reports.html import render
 from ..reports.tables import one_line
 from ..scoring.notices import notices_of, paragraph_advice
@@ -25,20 +24,22 @@ from ..scoring.scorer import Scorer
 from .answers import Answer, Inputs, for_download
 from .controls import (
     COLUMNS,
-    CONTROLS,
-    FILE_SETTINGS,
+    NO_COLUMN,
     Offer,
     file_settings,
     fill_on_change,
+    header_picker,
     picker,
+    reading_of,
+    remove_refused,
     switch,
 )
 from .models import Models
-from .uploads import LIMITS, likely_columns, open_pasted, open_upload, picked_column
+from .preselection import likely_id, likely_pair
+from .uploads import LIMITS, open_pasted, open_upload, picked_column
 
 MOST_ROWS_CHECKED = 200
 _ROWS_A_STEP, _ROWS_PREVIEWED = 16, 3
-_HEADER_ROWS = [("detected", -1), ("none", 0), *((f"row {n}", n) for n in range(1, 11))]
 
 
 def build(models: Models, checkpoint: gr.Radio) -> None:
@@ -50,17 +51,17 @@ def build(models: Models, checkpoint: gr.Radio) -> None:
             label="Or paste rows", lines=4, max_lines=6, placeholder=hint, min_width=280
         )
     with gr.Row():
-        header = gr.Dropdown(_HEADER_ROWS, value=-1, label=CONTROLS["header_row"], min_width=150)
+        header = header_picker(upload)
         pickers = {name: picker(name) for name in COLUMNS}
-    upload.change(None, None, header, js="() => -1", api_visibility="private")
-    data = {"upload": upload, "pasted": pasted, "header_row": header, **file_settings()}
+    remove_refused(upload, settings := file_settings())
+    data = {"upload": upload, "pasted": pasted, "header_row": header, **settings}
     preview = Answer("many-preview", data, _preview, scrolls=False)
     for component in data.values():
         preview.run_on(component.change)
     fill_on_change(pickers, data, _offers)
     with gr.Row(elem_classes="switches"):
         switches = {
-            "align": switch("long_text"),
+            "long_text": switch("long_text"),
             "check": gr.Checkbox(label="List findings", min_width=220),
         }
     button = gr.Button("Score all", variant="primary")
@@ -72,8 +73,7 @@ def build(models: Models, checkpoint: gr.Radio) -> None:
 def _opened(given: Inputs) -> Iterator[tuple[Table, Path]]:
     if bool(given["upload"]) == bool((given["pasted"] or "").strip()):
         raise ValueError("Upload a file or paste rows: one of the two.")
-    reading = Reading.among({name: given[name] or None for name in FILE_SETTINGS})
-    reading = replace(reading, header_row=None if given["header_row"] < 0 else given["header_row"])
+    reading = reading_of(given)
     with tempfile.TemporaryDirectory() as scratch:
         if given["upload"]:
             yield open_upload(given["upload"], reading), Path(scratch)
@@ -83,7 +83,12 @@ def _opened(given: Inputs) -> Iterator[tuple[Table, Path]]:
 
 def _offers(given: Inputs) -> dict[str, Offer]:
     with _opened(given) as (table, _):
-        return {name: Offer.of(table.columns, own) for name, own in likely_columns(table).items()}
+        source, rewrite = likely_pair(table)
+        return {
+            "reference_column": Offer(table.columns, source),
+            "prediction_column": Offer(table.columns, rewrite),
+            "id_column": Offer([NO_COLUMN, *table.columns], likely_id([table]) or NO_COLUMN),
+        }
 
 
 def _header_note(table: Table) -> list[str]:
@@ -109,13 +114,14 @@ def _preview(given: Inputs) -> Iterator[str]:
 def _score(models: Models, given: Inputs) -> Iterator[str]:
     yield render("demo.working", models.waiting(name := given["checkpoint"]))
     with _opened(given) as (table, scratch):
-        named = [name for name in COLUMNS if given[name] or name != "id_column"]
+        has_id = given["id_column"] not in (None, "", NO_COLUMN)
+        named = [name for name in COLUMNS if has_id or name != "id_column"]
         table = table.using(**{name: picked_column(table, name, given[name]) for name in named})
         if not (items := list((pairs := pairs_in(table)).read())):
             raise ValueError("There is a header but no row. Add some pairs.")
         if given["check"] and len(items) > MOST_ROWS_CHECKED:
             raise ValueError(f"This demo lists findings for up to {MOST_ROWS_CHECKED} rows.")
-        own = models.scorer(name, aligned := given["align"] or given["check"])
+        own = models.scorer(name, aligned := given["long_text"] or given["check"])
         scorer: Scorer = Checker(own, models.nli(name)) if given["check"] else own
         parts = []
         for done in range(0, len(items), _ROWS_A_STEP):

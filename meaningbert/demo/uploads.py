@@ -2,17 +2,19 @@
 
 import contextlib
 import itertools
+import re
 import zipfile
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from ..basics.options import option
-from ..files.columns import is_id
+from ..files.columns import KNOWN, matching
 from ..files.compression import unpacked
+from ..files.documents.kinds import is_binary_document
 from ..files.documents.reading import Document, read_document
 from ..files.opening import open_table
 from ..files.pairs import open_side
-from ..files.sides import text_column
 from ..files.table import Reading, Table, as_text
 
 MOST_MEGABYTES = 5
@@ -24,60 +26,74 @@ LIMITS = (
 )
 
 
-def open_upload(file: str | Path, reading: Reading, role: str | None = None) -> Table:
-    """With a `role`, the file holds one side, and may be plain lines."""
+class RefusedUploadError(ValueError):
+    """The file is of the wrong kind or over a limit, so it is taken off the page."""
+
+
+def open_upload(
+    file: str | Path, reading: Reading, one_side: bool = False, name: str | None = None
+) -> Table:
+    """A file for `one_side` may be plain lines."""
     _check_size(path := Path(file))
-    table = (
-        open_side(path, role, reading, path.name)
-        if role
-        else open_table(path, reading, name=path.name)
-    )
+    name = name or path.name
+    if is_binary_document(path):
+        raise RefusedUploadError(f"{name} is a document. Open it on the tab “One pair”.")
+
+    def opened(own: Reading) -> Table:
+        return (
+            open_side(path, "prediction", own, name)
+            if one_side
+            else open_table(path, own, name=name)
+        )
+
+    table = _with_every_pair(opened, reading)
     for count, (line, values) in enumerate(itertools.islice(table.records(), MOST_ROWS + 1), 1):
         if count > MOST_ROWS or any(len(str(v)) > MOST_CHARACTERS for v in values.values()):
-            raise ValueError(f"{table.where(line)} is over the limit. {LIMITS}")
+            raise RefusedUploadError(f"{table.where(line)} is over the limit. {LIMITS}")
     return table
 
 
-def open_document(file: str | Path) -> Document:
+def open_document(file: str | Path, encoding: str | None = None) -> Document:
     _check_size(path := Path(file))
-    if len((document := read_document(path, name=path.name)).text) > MOST_CHARACTERS:
+    if len((document := read_document(path, encoding, name=path.name)).text) > MOST_CHARACTERS:
         raise ValueError(f"{path.name} is too long. {LIMITS} Use the command line for more.")
     return document
 
 
 def open_pasted(text: str, reading: Reading, scratch: Path) -> Table:
+    """Unlike a file, pasted rows are not expected to open with a title."""
     (path := scratch / "pasted rows").write_text(text, encoding="utf-8", newline="")
-    return open_upload(path, replace(reading, encoding="utf-8"))
+    table = open_upload(path, reading := replace(reading, encoding="utf-8"))
+    first = next(number for number, line in enumerate(text.split("\n"), 1) if line.strip())
+    if _skips_rows(table, reading, first):
+        return open_upload(path, replace(reading, header_row=0))
+    return table
 
 
-def likely_columns(table: Table) -> dict[str, str | None]:
-    """What the pickers start on, where the visitor sees and can change it."""
-    found: dict[str, str | None] = {"id_column": next(filter(is_id, table.columns[::-1]), None)}
-    for role in ("reference", "prediction"):
-        found[f"{role}_column"] = None
-        with contextlib.suppress(ValueError):
-            found[f"{role}_column"] = text_column(table, role, found.get("reference_column"))
-    if len(texts := text_columns(table)) == 2:
-        free = iter(column for column in texts if column not in found.values())
-        for name in ("reference_column", "prediction_column"):
-            found[name] = found[name] or next(free, None)
-    return found
+def _with_every_pair(opened: Callable[[Reading], Table], reading: Reading) -> Table:
+    """A first pair with an empty cell looks like a title, and the next pair like a header."""
+    headerless = replace(reading, header_row=0)
+    try:
+        table = opened(reading)
+    except ValueError:  # as when that pair's two texts are the same
+        with contextlib.suppress(ValueError, StopIteration):
+            _, first = next(iter((table := opened(headerless)).records()))
+            cells = [as_text(cell) for cell in first.values()]
+            if reading.header_row is None and "" in cells and any(map(_is_sentence, cells)):
+                return table
+        raise
+    is_pair = _skips_rows(table, reading) and any(map(_is_sentence, table.columns))
+    return opened(headerless) if is_pair else table
 
 
-def likely_side(table: Table, role: str) -> str | None:
-    with contextlib.suppress(ValueError):
-        return text_column(table, role, alone=True)
-    return texts[0] if len(texts := text_columns(table)) == 1 else None
+def _skips_rows(table: Table, reading: Reading, first: int = 1) -> bool:
+    """The rows above were taken for a title, though no usual name shows this to be a header."""
+    is_late = reading.header_row is None and (table.header_row or 0) > first
+    return is_late and not matching(table.columns, KNOWN)
 
 
-def text_columns(table: Table) -> list[str]:
-    """Those that are neither ids nor numbers."""
-    rows = [values for _, values in itertools.islice(table.records(), 20)]
-    return [
-        column
-        for column in table.columns
-        if not is_id(column) and any(any(map(str.isalpha, as_text(r.get(column)))) for r in rows)
-    ]
+def _is_sentence(cell: str) -> bool:
+    return re.search(r"\s.*[.!?][\"'”]?$", cell, re.DOTALL) is not None
 
 
 def picked_column(table: Table, name: str, picked: str | None) -> str:
@@ -95,4 +111,6 @@ def _check_size(path: Path) -> None:
         with zipfile.ZipFile(path) as archive:
             size = max(size, sum(member.file_size for member in archive.infolist()) // 10)
     if size > MOST_MEGABYTES << 20:
-        raise ValueError(f"{path.name} is too large. {LIMITS} Use the command line for more.")
+        raise RefusedUploadError(
+            f"{path.name} is too large. {LIMITS} Use the command line for more."
+        )
