@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 from unittest import mock
 
@@ -12,7 +13,6 @@ import psutil
 import pytest
 from doc_examples import example
 from pytest import approx
-from servers import wait_until
 from tiny_models import edit_config, sentences, write_model
 
 from meaningbert import MeaningBERTScorer
@@ -21,6 +21,39 @@ from meaningbert.corpus.journal import Journal
 from meaningbert.scoring.nli import CLASSES
 
 PARTIAL, OUTPUT = Path("out.jsonl.partial"), Path("out.jsonl")
+
+
+def saved_work():
+    with contextlib.suppress(FileNotFoundError):
+        return PARTIAL.read_bytes()
+    return b""
+
+
+def while_progressing(process, until=None, patience=300):
+    """Waits for `until()`, or else for the end. Only time in which no row is saved can run out, and
+    only as the process and its children use or idle it away: waiting for a busy processor is free.
+    """
+    root, saved, spent, seen, pause = psutil.Process(process.pid), None, 0.0, {}, 0.1
+    while not (found := until() if until else process.poll() is not None):
+        assert not until or process.poll() is None, "the process ended too early"
+        family, is_idle = [root], True
+        with contextlib.suppress(psutil.Error):
+            family += root.children(recursive=True)
+        for member in family:
+            with contextlib.suppress(psutil.Error):
+                used = sum(member.cpu_times()[:2])
+                spent, seen[member] = spent + used - seen.get(member, 0), used
+                is_idle &= member.status() not in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+        spent += pause * is_idle
+        if saved != (saved := saved_work()):
+            spent = 0
+        if spent > patience:
+            for member in family:
+                with contextlib.suppress(psutil.Error):
+                    member.kill()
+            pytest.fail("the process makes no progress")
+        time.sleep(pause)
+    return found
 
 
 @pytest.fixture
@@ -40,7 +73,7 @@ def corpus(cli, tiny, scorer):
             process = subprocess.Popen(
                 [sys.executable, "-m", "meaningbert", *self.arguments, *more]
             )
-            wait_until(lambda: PARTIAL.exists() and b"scores" in PARTIAL.read_bytes(), process)
+            while_progressing(process, lambda: b"scores" in saved_work())
             return process
 
         def check_output(self):
@@ -120,13 +153,24 @@ def test_ray_loses_no_row_when_a_worker_is_killed(corpus):
                 found += [child] if "_ScoreChunk" in " ".join(child.cmdline()) else []
         return len(found) == 2 and found
 
-    wait_until(both_workers, process)[0].kill()
+    while_progressing(process, both_workers)[0].kill()
     assert PARTIAL.read_text().count("scores") < 8000 / 128 - 4, "the kill came too late to matter"
-    assert process.wait(300) == 0
+    while_progressing(process)
+    assert process.returncode == 0
     corpus.check_output()
 
 
-def test_a_row_that_kills_every_worker_is_named():
+@pytest.mark.parametrize("stuck", ["import time; time.sleep(600)", "while True: pass"])
+def test_a_wait_gives_up_on_a_process_that_is_stuck(stuck, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with (
+        subprocess.Popen([sys.executable, "-c", stuck]) as process,
+        pytest.raises(pytest.fail.Exception, match="no progress"),
+    ):
+        while_progressing(process, patience=0.3)
+
+
+def test_a_row_that_kills_every_worker_is_named(tmp_path):
     script = """
 import os
 from meaningbert.corpus.cluster import RayCluster
@@ -143,10 +187,9 @@ class Fragile:
 rows = (Row(("a",), str(n)) for n in range(8))
 list(RayCluster("local", 1, Fragile, Result).score(rows, 8, done=100))
 """
-    run = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, timeout=400
-    )
-    assert "died 4 times on rows 105 to 106" in run.stderr
+    with (log := tmp_path / "log").open("w") as errors:
+        while_progressing(subprocess.Popen([sys.executable, "-c", script], stderr=errors))
+    assert "died 4 times on rows 105 to 106" in log.read_text()
 
 
 def test_check_runs_on_ray(tiny, tmp_path):
