@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import gc
 import ipaddress
 import os
 import signal
@@ -48,6 +49,8 @@ def run(args: argparse.Namespace) -> None:
         raise ValueError(f"{_KEY_VARIABLE} is set. Unset it, or leave out --allow-anyone.")
     with _bound(args, loopback_only=not key and not args.allow_anyone) as port:
         app, signature = _load(args, key)
+        # By default, parsing a body of a million small lists spends seconds collecting garbage.
+        gc.set_threshold(100_000)
         port.listen()
         host, number = port.getsockname()[:2]
         url = f"http://{f'[{host}]' if ':' in host else host}:{number}"
