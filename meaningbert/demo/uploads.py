@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import re
 import zipfile
 from collections.abc import Callable
 from dataclasses import replace
@@ -93,7 +92,7 @@ def _skips_rows(table: Table, reading: Reading, first: int = 1) -> bool:
 
 
 def _is_sentence(cell: str) -> bool:
-    return re.search(r"\s.*[.!?][\"'”]?$", cell, re.DOTALL) is not None
+    return len(cell.split()) > 1 and cell.rstrip("\"'”").endswith((".", "!", "?"))
 
 
 def picked_column(table: Table, name: str, picked: str | None) -> str:
