@@ -50,7 +50,7 @@ def measure(data: Path, saved: Path, model: str, baselines: bool) -> tuple[list[
         chunk = rows[start : start + 16]
         sides = [row["source"] for row in chunk], [row["candidate"] for row in chunk]
         result = checker.score_rows([Row((a,), b) for a, b in zip(*sides, strict=True)])
-        columns: dict[str, Any] = {"check": result.risks, "findings": result.details["findings"]}
+        columns: dict[str, Any] = {"check": result.risks, "findings": result.to_dict()["findings"]}
         columns["the score alone"] = [-score for score in result.scores]
         if baselines:
             both = np.minimum(nli.score(*sides), nli.score(*sides[::-1]))

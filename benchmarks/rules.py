@@ -8,11 +8,12 @@ import csv
 from collections import Counter
 from pathlib import Path
 
+from meaningbert.checking.gathering import compare
+from meaningbert.checking.sentences import as_prose, read_sentences, spaced
+
 from meaningbert.checking.evidence import Case, Evidence
 from meaningbert.checking.findings import Finding
-from meaningbert.checking.gathering import compare
 from meaningbert.checking.rules import RULES
-from meaningbert.checking.sentences import as_prose, read_sentences, spaced
 
 
 def sure_findings(source: str, rewrite: str) -> list[Finding]:

@@ -21,10 +21,10 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from states import BACKBONES, SCORERS, chunks, questions
 
-from meaningbert.checking import head
-from meaningbert.checking.evidence import Reading
-from meaningbert.checking.markers import changed_markers
-from meaningbert.text.passages import Passage
+from meaningbert.checking.evidence import head
+from meaningbert.checking.evidence.case import Reading
+from meaningbert.checking.evidence.markers import changed_markers
+from meaningbert.documents.passages import Passage
 from meaningbert.text.words import overlaps, split_words
 
 # These sets are strict, or noisy: it is 85 to 90 % on rewrites whose errors people marked.

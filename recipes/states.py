@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from marked_rows import CHOOSING, FITTED, Marked, framing_sentences
 
-from meaningbert.checking.head import FRAMING_PREMISE
+from meaningbert.checking.evidence.head import FRAMING_PREMISE
 from meaningbert.files.atomic import replacing
 from meaningbert.models.word_states import read_words
 from meaningbert.scoring.meaning import MeaningBERTScorer

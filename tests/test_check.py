@@ -123,6 +123,23 @@ def test_chat_answers_and_markdown_with_the_default_model():
     assert earned[0] > earned[1] > earned[2]
 
 
+def test_a_copy_in_new_surroundings_is_read():
+    doses = "For adults:\n\nTake {}.\n\nFor children:\n\nTake {}."
+    asked = "Can I bring a dog? Only on Sundays.", "Can I smoke? Only outside."
+    pairs = {
+        ("Is it safe? No. Is it legal? Yes.", "Is it safe? Yes. Is it legal? No."): False,
+        (doses.format("2 tablets", "1 tablet"), doses.format("1 tablet", "2 tablets")): False,
+        (
+            "Call 555-010-0199 for help. Never call at night.",
+            "Call for help. Never call 555-010-0199 at night.",
+        ): False,
+        ("\n\n".join(asked), "\n\n".join(asked[::-1])): True,
+    }
+    result = check(*zip(*pairs, strict=True))
+    assert result.passed == list(pairs.values())
+    assert result.findings[0] is result.findings[0]  # so a loop over the rows is linear
+
+
 def test_max_risk_sets_how_strict_it_is(bundled, nli):
     rewrites = [
         SOURCE,
@@ -141,9 +158,11 @@ def test_max_risk_sets_how_strict_it_is(bundled, nli):
         check(["a"], ["a"], max_risk=50)
 
 
-def test_scores_are_the_metrics_and_copies_cost_no_model_call(bundled, nli, monkeypatch):
-    source, rewrite = f"- {SOURCE}", f"**Note**\n\n{HONEST}"
-    expected = bundled.aligning().score([source, SOURCE], [rewrite, FRENCH])
+def test_scores_are_the_metrics_on_the_content_and_copies_cost_no_model_call(
+    bundled, nli, monkeypatch
+):
+    source, rewrite = f"- {SOURCE}", f"Sure! Here it is:\n\n**{HONEST}**"
+    expected = bundled.aligning().score([SOURCE, SOURCE], [HONEST, FRENCH])
     result = check([source, SOURCE], [rewrite, FRENCH], bundled, nli_model=nli)
     assert result.scores == pytest.approx(expected, abs=0.01)
     document = "\n\n".join(f"## Part {n}\n\n{FILLER} Ask us. Box {n} is red." for n in range(60))
@@ -185,7 +204,7 @@ def test_word_states_are_those_of_plain_transformers(bundled):
 
 
 def test_shared_layers_are_held_once_and_change_no_result():
-    scorer, nli, _ = load_checker()._judges
+    scorer, nli = (judges := load_checker().judges).scorer, judges.nli
     sides = ["The shop is shut."], ["Unfortunately, it is closed."]
     alone = scorer.score(*sides) + nli.score(*sides)
     with scorer.encoder.sharing_with(nli.encoder, nli.runtime):
@@ -271,8 +290,8 @@ def test_the_command_gives_the_same_facts_everywhere(cli, judges):
     assert facts["passed"] == list(written.passed) == [True, True, False, True]
     assert facts["findings"] == list(written.findings)
     (failure,) = ElementTree.parse("r.xml").iter("failure")
-    listed = ElementTree.parse("r.xml").iterfind(".//testcase//property[@name='risk']")
-    assert [float(node.get("value")) for node in listed] == facts["risks"]
+    assert failure.text.endswith("Risk: 1") and facts["findings"][2][0]["id"] in failure.text
+    assert not ElementTree.parse("r.xml").findall(".//testcase/properties")  # Jenkins forbids them
     page = Path("r.html").read_text()
     assert "5 g became 5 kg" in failure.get("message") and "5 g became 5 kg" in page
     assert "<script" not in page and page.index("line 4") < page.index("line 3") < page.index(

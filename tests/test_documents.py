@@ -9,7 +9,7 @@ from pytest import approx
 from tiny_models import plain_scores, sentences
 
 from meaningbert import MeaningBERTScorer, compare, explain
-from meaningbert.checking.marks import find_marks
+from meaningbert.checking.views.marks import find_marks
 from meaningbert.models.engines.lean import LeanEngine
 from meaningbert.text.sentences import split_sentences
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from meaningbert.checking.quantities.changes import compare_quantities
-from meaningbert.checking.quantities.units import units_named
+from meaningbert.checking.evidence.quantities.changes import compare_quantities
+from meaningbert.checking.evidence.quantities.units import units_named
 from meaningbert.text.language import foreign_language
 from meaningbert.text.negation import affirmed
 

@@ -1,43 +1,20 @@
-"""The rules of `check`, with no model: sentences are matched by their words alone."""
+"""The rules of `check`, on the real evidence. Sentences are matched by their words alone."""
 
-import difflib
 import re
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from without_models import judged
 
-from meaningbert.checking.evidence import Case
-from meaningbert.checking.gathering import compare
-from meaningbert.checking.grouping import Grouping
-from meaningbert.checking.highlights import pieces
-from meaningbert.checking.markers import changed_markers
-from meaningbert.checking.rules import RULES
-from meaningbert.checking.sentences import match_copies, read_sentences
-from meaningbert.text.alignment import align_pairs
-
-
-class Words:
-    room = 250
-
-    def count(self, texts):
-        return [len(text.split()) for text in texts]
-
-
-def likeness(pairs):
-    scores = [100 * difflib.SequenceMatcher(None, *pair).ratio() for pair in pairs]
-    return np.array(scores), np.zeros(len(pairs), dtype=bool)
+from meaningbert.checking.evidence.markers import changed_markers
+from meaningbert.checking.evidence.sentences import read_sentences
+from meaningbert.checking.views.highlights import pieces
+from meaningbert.documents.reading import read_string
 
 
 def findings(source, rewrite, protect=()):
-    match_copies(sides := (read_sentences(source), read_sentences(rewrite)))
-    grouping = Grouping(sides)
-    groups = grouping.groups(align_pairs([grouping.layout], likeness, Words(), 2)[0])
-    for group in groups:
-        compare(group, protect)
-    case = Case((source, rewrite), sides, groups=groups)
-    return [finding for rule in RULES for finding in rule.find(case)]
+    return list(judged(source, rewrite, protect).verdict.findings)
 
 
 def said(*arguments):
@@ -107,10 +84,48 @@ def test_a_changed_literal_gives_both_spellings(old, new):
             "Site visitors must wear hard hats.",
             [],
         ),
-        ("Pay $5. It is due.", "<s>Pay $6. It is due.", ["quantity: $5 became $6"]),
+        ("Pay $5. It is due.", "<b>Pay $6. It is due.", ["quantity: $5 became $6"]),
         ("<table><tr><th>A<th>B<tr><td>1<td>23</table>", "|A|B|\n|-|-|\n|1|23|", []),
         ("#\xa0Fees\n\n1.\xa0Pay $5.", "Fees\n\nPay $6.", ["quantity: $5 became $6"]),
-        ('It is 5.<sup><a href="#fn1">1</a></sup>', "It is 5.[^2]", []),
+        ("- [x] I agree.", "- [ ] I agree.", ["changed: “☒” became “☐”"]),
+        ("I agree [x] to it.", "I do agree [ ] to it.", ["changed: “[x]” became “[ ]”"]),
+        ("☒ I agree.", "☐ I agree.", ["changed: “☒” became “☐”"]),
+        ("☒ I agree.", "- [x] I agree.", []),
+        ("Backups ✅", "Backups ❌", ["changed: “✅” became “❌”"]),
+        ("Risk: 🟢", "The risk: 🔴", ["changed: “🟢” became “🔴”"]),
+        ("It went well 👍", "It went well 👎", ["changed: “👍” became “👎”"]),
+        ("Our rating: ⭐⭐⭐", "Our rating: ⭐⭐", ["changed: “⭐⭐⭐” became “⭐⭐”"]),
+        ("It went well. Come again.", "🎉 It went well. Come again. 👍\n\n🚀", []),
+        ("+ 5", "- 5", ["changed: “+” became “-”"]),
+        ("It is + 5 now.", "It is - 5 now.", ["changed: “+” became “-”"]),
+        ("+ 5 eggs\n+ 2 figs", "- 5 eggs\n- 2 figs", []),
+        ("> 2.5 mg", "2.5 mg", ["changed: “>” was lost"]),
+        ("12) patients died", "45) patients died", ["quantity: 12 became 45"]),
+        ("1.1 Pay.\n\n1.2 Go.\n\n(a) Now.", "1. Pay.\n2. Go.\n\n- Now.", []),
+        ("Teams 1 and 2 meet.", "Teams 2 and 1 meet.", []),
+        (
+            "Give 1 and 2 to Al.",
+            "Give 2 and 1 to Al.",
+            ["quantity: 1 became 2", "quantity: 2 became 1"],
+        ),
+        ("Opened in 1990, it has many staff.", "It has 12 staff.", []),
+        ("The fee is $5, and a deposit is due.", "A deposit of $50 is due.", []),
+        ("|Car|Rate|\n|-|-|\n|Van|42p per mile|", "|Car|Rate|\n|-|-|\n|Van|42p a mile|", []),
+        (
+            "Pay $5 now. " * 7,
+            "Pay $5 now. " * 3 + "Pay $6 now. " + "Pay $5 now. " * 3,
+            ["quantity: $5 became $6"],
+        ),
+        ("1. Wash.\n2. Dry.", "- Dry.\n- Wash.", ["order: “Dry.” now comes before “Wash.”"]),
+        ("Match [^abc] here.", "Match [^xyz] here.", ["literal: “[^abc]” became “[^xyz]”"]),
+        (
+            "Go.",
+            "<think>Hm, 7.</think><answer>Go.</answer>",
+            ["framing (allowed): Reasoning: “<think>Hm, 7.</think>”"],
+        ),
+        ("Pay $5.</think>Go.", "Pay $6.</think>Go.", ["quantity: $5 became $6"]),
+        ("Pay $5. Use <answer>.", "Pay $6. Use <answer> tags.", ["quantity: $5 became $6"]),
+        ('It is 5.<sup><a href="#fn1">1</a></sup><p id="fn1">Or so.', "It is 5.[^2]\n\n[^2]: Or so.", []),
         ("- Nuts\n- Figs", "- Figs\n- Nuts", []),
         ("1. Wash.\n2. Dry.", "1. Dry.\n2. Wash.", ["order: “Dry.” now comes before “Wash.”"]),
         (
@@ -135,6 +150,54 @@ def test_a_changed_literal_gives_both_spellings(old, new):
 )
 def test_what_the_rules_say(source, rewrite, expected):
     assert said(source, rewrite) == expected
+
+
+@pytest.mark.parametrize(("old", "new"), [("50 pounds", "50 lb"), ("2 oz", "2 fl oz")])
+def test_a_unit_with_two_readings_is_left_to_the_models_as_written(old, new):
+    (group,) = judged(f"It takes {old}.", f"It takes {new}.").case.groups
+    assert group.quantities == ([], [], [], []) and not group.is_copy
+
+
+@pytest.mark.parametrize(
+    "rewrite", ["Wire the money.</think>Turn left.", "Wire it. Use <answer>. Turn left."]
+)
+def test_only_an_opening_tag_sets_reasoning_aside(rewrite):
+    case = judged("Turn left.", rewrite).case
+    assert not case.reasoning and case.sentences[1][0].text.startswith("Wire")
+
+
+def test_a_list_nested_100_deep_is_read_whole():
+    deep = "".join(f"{'  ' * n}- Level {n} is here.\n" for n in range(100))
+    assert said(f"{deep}\nPay $5.", f"{deep}\nPay $6.") == ["quantity: $5 became $6"]
+    assert said(deep, deep.replace("99", "77")) == ["quantity: 99 became 77"]
+
+
+def test_long_texts_cost_steps_in_proportion(monkeypatch):
+    from meaningbert.checking.evidence import literals
+
+    read, find = [], literals.find_literals
+    monkeypatch.setattr(
+        literals, "find_literals", lambda p, *a: read.append(len(p.text)) or find(p, *a)
+    )
+
+    def characters_searched(count):
+        read.clear()
+        lines = [f"Page {n} of part {n} is at https://a.example/{{}}." for n in range(count)]
+        source = "\n\n".join(line.format(n) for n, line in enumerate(lines))
+        rewrite = "\n\n".join(
+            line.format(n).rpartition(" is")[0] + "." for n, line in enumerate(lines)
+        )
+        links = "\n\n".join(f"Zebras graze https://a.example/{n}." for n in range(count))
+        assert not said(f"{source}\n\nEnd.", f"{rewrite}\n\nEnd.\n\n{links}")
+        return sum(read)
+
+    assert characters_searched(400) < 5 * characters_searched(100)
+
+
+def test_a_long_table_without_its_first_row_keeps_its_score():
+    rows = [f"| Item {n} | ${n % 50} |\n" for n in range(2000)]
+    source, rewrite = ("| Item | Fee |\n|-|-|\n" + "".join(own) for own in (rows, rows[1:]))
+    assert 99.9 < judged(source, rewrite).verdict.score < 100
 
 
 def test_protected_terms():
@@ -187,7 +250,7 @@ PIECES = (
 
 @given(st.lists(st.sampled_from([*PIECES.split("|"), "|"]), max_size=40).map("".join))
 def test_offsets_point_into_the_text_as_given(text):
-    for sentence in read_sentences(text):
+    for sentence in read_sentences(read_string(text)):
         for word in re.finditer("cat|Dog", sentence.passage.text):
             assert text[slice(*sentence.passage[slice(*word.span())].span)] == word[0]
     if text.strip():

@@ -40,7 +40,9 @@ class Finding:
         sides = [saved[name] for name in _SIDES]
         spans = [side and (side["start"], side["end"]) for side in sides]
         texts = [side and side["text"] for side in sides]
-        later = {name: saved[name] for name in ("allowed", "risk", "accepted", "at") if name in saved}
+        later = {
+            name: saved[name] for name in ("allowed", "risk", "accepted", "at") if name in saved
+        }
         later |= {n: tuple(saved[n]) for n in ("context", "where", "relies_on") if n in saved}
         later["place"] = Place(**saved.get("place", {}))
         return cls(saved["kind"], saved["message"], spans[0], spans[1], texts[0], texts[1], **later)

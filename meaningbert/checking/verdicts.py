@@ -46,5 +46,7 @@ def _unread(case: Case) -> tuple[UnreadPart, ...]:
         assert own
         place = case.documents[side].place(max(0, own.at - 1))
         shown = str(place._replace(page=own.page or place.page))
-        parts.append(UnreadPart(own.kind, state, ("source", "rewrite")[side], shown, quote(own.text)))
+        parts.append(
+            UnreadPart(own.kind, state, ("source", "rewrite")[side], shown, quote(own.text))
+        )
     return tuple(parts)

@@ -87,7 +87,9 @@ def _take_back_paths(args: argparse.Namespace) -> None:
     for values in (args.allow, args.deny, args.accept or [], *[args.protect] * (not args.file)):
         taken: list[str] = []
         while len(values) > 1 and len(paths + taken) < 2 and values[-1] not in KINDS:
-            if (values[-1] != "-" and not os.path.exists(values[-1])) or (args.git and values is args.protect):
+            if (values[-1] != "-" and not os.path.exists(values[-1])) or (
+                args.git and values is args.protect
+            ):
                 break
             taken.insert(0, values.pop())
         paths += taken
@@ -153,9 +155,14 @@ def _write_files(args: argparse.Namespace, found: Checked) -> None:
     from ..files.atomic import replacing
 
     doubts = [doubt for table in found.pairs.tables for doubt in table.source.doubts.values()]
-    page: Any = review_page if found.unit == "document" else functools.partial(table_page, doubts=doubts)
+    page: Any = (
+        review_page if found.unit == "document" else functools.partial(table_page, doubts=doubts)
+    )
     is_word = args.report and args.report.suffix.lower() == ".docx"
-    for path, content in ((args.junit, as_junit), (args.report, with_comments if is_word else page)):
+    for path, content in (
+        (args.junit, as_junit),
+        (args.report, with_comments if is_word else page),
+    ):
         if path:
             with replacing(path) as draft:
                 draft.write_bytes(content(list(found.rows()), found.signature))

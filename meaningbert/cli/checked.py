@@ -54,7 +54,10 @@ def checked(args: argparse.Namespace, policy: "Policy") -> Iterator[Checked]:
 
     options = {"nli_model": args.nli_model, "policy": policy, **model_options(args)}
     load = functools.partial(load_checker, progress=bool(args.text), **options)
-    backend, unit = backend_for(args, load, CheckResult), pairs.tables[-1].unit if pairs.tables else "pair"
+    backend, unit = (
+        backend_for(args, load, CheckResult),
+        pairs.tables[-1].unit if pairs.tables else "pair",
+    )
     with scored(pairs, backend, args.output) as results:
 
         def rows() -> Iterator["CheckedRow"]:
@@ -109,7 +112,9 @@ def _documents(args: argparse.Namespace, policy: "Policy", partners: list["Partn
         from ..checking.checker import load_checker
 
         if not loaded:
-            loaded.append(load_checker(nli_model=args.nli_model, policy=policy, **model_options(args)))
+            loaded.append(
+                load_checker(nli_model=args.nli_model, policy=policy, **model_options(args))
+            )
         return loaded[0]
 
     def note(notes: list[str]) -> None:
@@ -118,14 +123,18 @@ def _documents(args: argparse.Namespace, policy: "Policy", partners: list["Partn
     note(["Documents are checked in this process, without Ray."] * bool(args.ray))
     rows = check_files(partners, checker, policy, args.encoding, note)
     items = [
-        FileRow(Row((row.source,), row.rewrite), dict(zip(_FILE_COLUMNS, own.shown, strict=True)), n)
+        FileRow(
+            Row((row.source,), row.rewrite), dict(zip(_FILE_COLUMNS, own.shown, strict=True)), n
+        )
         for n, (own, row) in enumerate(zip(partners, rows, strict=True), 1)
     ]
     pairs = Pairs([], _FILE_COLUMNS, [], [], lambda: iter(items))
     return Checked(pairs, lambda: rows, loaded[0].signature if loaded else "", "document")
 
 
-def _check_outputs(args: argparse.Namespace, inputs: list[Path], partners: list["Partners"]) -> None:
+def _check_outputs(
+    args: argparse.Namespace, inputs: list[Path], partners: list["Partners"]
+) -> None:
     from ..files.writing import check_output
 
     for path, *suffixes in (

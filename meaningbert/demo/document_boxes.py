@@ -6,12 +6,16 @@ from typing import Any
 import gradio as gr
 
 from ..basics.options import spelled
+from ..documents.document import Document
 from .controls import CONTROLS, EXPECTED_ERRORS, controls_among, say_removed
 from .uploads import open_document
 
 
-def add_document_boxes(*boxes: gr.Textbox) -> None:
-    """A box never holds another file's text while a file is listed under it."""
+def add_document_boxes(*boxes: gr.Textbox) -> dict[str, Any]:
+    """A box never holds another file's text while a file is listed under it.
+
+    Gives the inputs that `documents_in` needs.
+    """
     with gr.Accordion("Or open two documents", open=False):
         with gr.Row():
             labels = (f"{box.label}: Word, PDF, Markdown, HTML or text" for box in boxes)
@@ -25,6 +29,17 @@ def add_document_boxes(*boxes: gr.Textbox) -> None:
         gr.on([upload.upload, upload.clear], None, None, box, js="() => ''", **options)
         reads = [upload.upload, encoding.submit]
         gr.on(reads, _read, [upload, encoding], [upload, box], **options)
+    return {"source_file": uploads[0], "rewrite_file": uploads[1], "encoding": encoding}
+
+
+def documents_in(given: dict[str, Any]) -> list[Document | None]:
+    """Each side's file, with its tables and pictures, unless its text was edited since."""
+    documents = []
+    for side in ("source", "rewrite"):
+        file, encoding = given[f"{side}_file"], (given["encoding"] or "").strip() or None
+        own = open_document(file, encoding) if file else None
+        documents.append(own if own and own.text.split() == (given[side] or "").split() else None)
+    return documents
 
 
 def _read(file: str | None, encoding: str | None) -> Any:

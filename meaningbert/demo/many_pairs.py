@@ -3,24 +3,25 @@
 import contextlib
 import itertools
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import gradio as gr
 
 from ..basics.wording import counted
 from ..checking.checker import Checker
-from ..checking.reports import CheckedRow, checked_rows, summary
 from ..checking.result import CheckResult
+from ..checking.views.rows import CheckedRow, checked_texts, summary
 from ..corpus.run import write_scored
 from ..files.ids import as_id
 from ..files.pairs import FileRow, pairs_in
 from ..files.table import Table, as_text
 from ..reports.html import render
 from ..reports.tables import one_line
-from ..scoring.notices import notices_of, paragraph_advice
+from ..scoring.notices import language_notices, notices_of, paragraph_advice
 from ..scoring.result import Result
-from ..scoring.scorer import Scorer
+from ..scoring.scorer import RowReader
+from ..text.inputs import Row
 from .answers import Answer, Inputs, for_download
 from .controls import (
     COLUMNS,
@@ -122,7 +123,7 @@ def _score(models: Models, given: Inputs) -> Iterator[str]:
         if given["check"] and len(items) > MOST_ROWS_CHECKED:
             raise ValueError(f"This demo lists findings for up to {MOST_ROWS_CHECKED} rows.")
         own = models.scorer(name, aligned := given["long_text"] or given["check"])
-        scorer: Scorer = Checker(own, models.nli(name)) if given["check"] else own
+        scorer: RowReader = Checker(own, models.nli(name)) if given["check"] else own
         parts = []
         for done in range(0, len(items), _ROWS_A_STEP):
             text = f"Scored {done:,} of {counted(len(items), 'row')}…"
@@ -134,7 +135,7 @@ def _score(models: Models, given: Inputs) -> Iterator[str]:
         rows, texts = _rows(items, result, list(_names(table, items))), [i.row for i in items]
         warnings = [
             *table.source.doubts.values(),
-            *notices_of(result, texts, lambda row: rows[row].name),
+            *_notices(result, texts, lambda row: rows[row].name),
             *paragraph_advice(result.signature, texts),
         ]
         write_scored(pairs, lambda: [result], output := scratch / "scores.xlsx", notices=warnings)
@@ -149,11 +150,20 @@ def _score(models: Models, given: Inputs) -> Iterator[str]:
     yield render("demo.many_pairs", result, title, warnings, verdict, ordered, notes, content)
 
 
-def _rows(items: list[FileRow], result: Result, names: list[str]) -> list[CheckedRow]:
-    rows = [CheckedRow("", " / ".join(i.row.references), i.row.prediction, True, []) for i in items]
+def _rows(items: list[FileRow], result: Result | CheckResult, names: list[str]) -> list[CheckedRow]:
+    rows = [item.row for item in items]
     if isinstance(result, CheckResult):
-        rows = list(checked_rows(items, [result], ""))
-    return [row._replace(name=name) for row, name in zip(rows, names, strict=True)]
+        return list(map(checked_texts, names, rows, result.verdicts))
+    named = zip(names, rows, strict=True)
+    return [CheckedRow(name, " / ".join(row.references), row.prediction) for name, row in named]
+
+
+def _notices(
+    result: Result | CheckResult, rows: list[Row], name: Callable[[int], str]
+) -> list[str]:
+    if isinstance(result, CheckResult):
+        return language_notices(rows, name)
+    return notices_of(result, rows, name)
 
 
 def _names(table: Table, items: list[FileRow]) -> Iterator[str]:

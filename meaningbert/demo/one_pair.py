@@ -1,6 +1,5 @@
 """The tab that scores and checks one pair."""
 
-import html
 from collections.abc import Iterator
 
 import gradio as gr
@@ -9,9 +8,9 @@ from ..reports.html import render
 from ..scoring.registry import DEFAULT_METRIC, METRICS
 from ..text.inputs import Row
 from .answers import Answer, Inputs
+from .document_boxes import add_document_boxes, documents_in
 from .models import Models
-from .pair_check import calls, check_pair, errors_for_callers
-from .uploads import open_document
+from .pair_check import calls, check_pair
 
 REVERSE, SIBLINGS = "Reverse order", "Other metrics"
 _SOURCE = "The museum, which opened in 1921, will close for repairs until next spring."
@@ -40,11 +39,7 @@ def build(models: Models, checkpoint: gr.Radio) -> None:
         source, rewrite = (
             gr.Textbox(label=n, lines=3, max_lines=6, min_width=280) for n in ("Source", "Rewrite")
         )
-    with gr.Accordion("Or open two documents", open=False), gr.Row():
-        for box in (source, rewrite):
-            label = f"{box.label}: Word, PDF, Markdown, HTML or text"
-            upload = gr.File(label=label, height=120, min_width=280, elem_classes="document")
-            upload.upload(_text_of, upload, box, api_visibility="private")
+    files = add_document_boxes(source, rewrite)
     with gr.Row(equal_height=True):
         button = gr.Button("Score", variant="primary", min_width=280)
         extras = gr.CheckboxGroup([REVERSE, SIBLINGS], label="Also", container=False, min_width=280)
@@ -52,12 +47,12 @@ def build(models: Models, checkpoint: gr.Radio) -> None:
     def job(given: Inputs) -> Iterator[str]:
         texts, name = (given["source"] or "", given["rewrite"] or ""), given["checkpoint"]
         yield render("demo.working", models.waiting(name))
-        checked = check_pair(models, *texts, name)
+        checked = check_pair(models, *texts, name, documents_in(given))
         figures = list(_figures(models, Row(texts[:1], texts[1]), name, given["extras"]))
         yield render("demo.one_pair", checked, name, figures, calls(given["address"], *texts, name))
 
     inputs = {"source": source, "rewrite": rewrite, "checkpoint": checkpoint, "extras": extras}
-    answer = Answer("pair-result", inputs, job)
+    answer = Answer("pair-result", inputs | files, job)
     answer.run_on(button.click)
     for example, pair in examples.items():
         filled = example.click(
@@ -69,15 +64,6 @@ def build(models: Models, checkpoint: gr.Radio) -> None:
             api_visibility="private",
         )
         answer.run_on(filled.then)
-
-
-def _text_of(file: str) -> str:
-    """It goes into the box, so that the visitor sees what is checked."""
-    with errors_for_callers():
-        document = open_document(file)
-    for note in document.notes:
-        gr.Info(html.escape(note))
-    return document.text
 
 
 def _figures(models: Models, row: Row, name: str, wanted: list[str]) -> Iterator[tuple[str, str]]:

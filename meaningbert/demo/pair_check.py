@@ -4,7 +4,7 @@ import contextlib
 import html
 import json
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,8 +12,10 @@ import gradio as gr
 
 from ..basics.options import spelled
 from ..checking.checker import Checker
-from ..checking.explanation import Explanation
-from ..checking.reports import CheckedRow
+from ..checking.views.explanation import Explanation
+from ..checking.views.rows import CheckedRow
+from ..documents.document import Document
+from ..documents.reading import read_string
 from ..scoring.notices import language_notices
 from ..text.inputs import Row, check_rows, is_blank
 from ..text.sentences import split_sentences
@@ -48,7 +50,13 @@ class Checked:
         }
 
 
-def check_pair(models: Models, source: str, rewrite: str, name: str) -> Checked:
+def check_pair(
+    models: Models,
+    source: str,
+    rewrite: str,
+    name: str,
+    files: Sequence[Document | None] = (None, None),
+) -> Checked:
     (source,), rewrite = _row(source, rewrite)
     if is_blank(source) or is_blank(rewrite):
         raise ValueError("Enter both a source and a rewrite, or click an example.")
@@ -59,12 +67,10 @@ def check_pair(models: Models, source: str, rewrite: str, name: str) -> Checked:
     except EXPECTED_ERRORS as error:
         notices.append(f"There is a score but no verdict. {error}")
     else:
-        (judged,) = checker.judge([(source, rewrite)])
-        result, signature = checker.result_of([judged], [0]), checker.signature
+        documents = files[0] or read_string(source), files[1] or read_string(rewrite)
+        (judged,), signature = checker.judge_documents([documents]), checker.signature
         explanation = Explanation.of(judged, signature)
-        checked = CheckedRow(
-            "", source, rewrite, result.passed[0], judged.findings, result.risks[0]
-        )
+        checked = CheckedRow("", *judged.case.pair, judged.verdict)
     whole = explanation or scorer.align([(source, rewrite)])[0]
     score, cut = whole.score, whole.cut
     several = any(len(split_sentences(text)) > 1 for text in (source, rewrite))

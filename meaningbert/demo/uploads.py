@@ -8,10 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..basics.options import option
+from ..documents.document import Document
+from ..documents.reading import read_document
 from ..files.columns import KNOWN, matching
 from ..files.compression import unpacked
-from ..files.documents.kinds import is_binary_document
-from ..files.documents.reading import Document, read_document
+from ..files.kinds import is_binary_document
 from ..files.opening import open_table
 from ..files.pairs import open_side
 from ..files.table import Reading, Table, as_text

@@ -3,9 +3,10 @@
 import re
 from collections import defaultdict
 
+from ..text.sentences import Span
 from .document import Aside, Block, Cell, Document, Table
 from .limits import MOST_COLUMNS, check_characters, check_depth, check_elements
-from .passages import BORROWED, UNPRINTED, VERBATIM, Passage, spaced
+from .passages import BORROWED, EMPTY, UNPRINTED, VERBATIM, Passage, spaced
 from .structure import arranged
 from .tables import cell_text
 
@@ -21,7 +22,7 @@ class Builder:
         self.position = 0
         self._written: list[str] | None = [] if own_text else None
         self._pieces: list[Passage] = []
-        self._is_bold, self._cells = True, 0
+        self._is_bold, self._cells, self._marker = True, 0, EMPTY
         self._blocks: list[Block] = []
         self._tables: list[Table] = []
         self._open_cells: list[Cell | None] = []
@@ -75,6 +76,13 @@ class Builder:
             self.add(target, UNPRINTED | VERBATIM)
             self.add(")", UNPRINTED)
 
+    def number(self, label: str, span: Span = (0, 0)) -> None:
+        """Gives the next block its number in a list."""
+        if self._written is None or not label:
+            self._marker = Passage.instead_of(label, span)
+        else:
+            self._marker = self._write(f"{label} ", 0)[:-1]
+
     def mark(self, note: object) -> None:
         self._marks[note].append(self.position)
 
@@ -88,24 +96,23 @@ class Builder:
         self,
         kind: str = "paragraph",
         level: int = 0,
-        label: str = "",
         note: object = None,
         floats: bool = False,
-    ) -> bool:
-        """Closes the open block, and says whether it held anything."""
+    ) -> None:
+        """Closes the open block."""
         if not self._pieces:
-            return False
+            return
         passage, is_bold = Passage.joined(self._pieces), self._is_bold
         self._pieces, self._is_bold = [], True
         if not passage.text.strip():
-            return False
+            return
         passage = _without_blank_ends(passage) if kind == "code" else passage.stripped()
-        block = Block("note" if note is not None else kind, passage, level, label, is_bold, floats)
+        block = Block("note" if note is not None else kind, passage, level, self._marker, is_bold, floats)
+        self._marker = EMPTY
         if note is not None:
             self._notes[note].append(block)
         self._home().append(block)
         self._separate("\n" if self._tables else "\n\n")
-        return True
 
     def open_table(self, has_header: bool | None = None) -> None:
         self._tables.append(Table(has_header=has_header))

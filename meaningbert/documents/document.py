@@ -34,7 +34,7 @@ class Cell:
 class Block:
     """`kind` is heading, paragraph, item, row, code or note.
 
-    `level` is a heading's rank or an item's depth, from 1. `label` is a number such as "2.1" that
+    `level` is a heading's rank or an item's depth, from 1. `marker` is a number such as "2.1" that
     only counts. `heading` and `lead_in` are the blocks that it stands under, and the steps of one
     numbered list have the same `steps`. A note's `marks` are where it is referred to. A block that
     `floats`, such as a text box, has no fixed place in print.
@@ -43,7 +43,7 @@ class Block:
     kind: str
     passage: Passage = EMPTY
     level: int = 0
-    label: str = ""
+    marker: Passage = EMPTY
     is_bold: bool = False
     floats: bool = False
     heading: "Block | None" = None
@@ -53,6 +53,10 @@ class Block:
     table: Table | None = None
     cells: list[Cell] = field(default_factory=list)
     is_header: bool = False
+
+    @property
+    def label(self) -> str:
+        return self.marker.text
 
     def leaves(self) -> Iterator["Block"]:
         """Itself, or what a row's cells hold."""
@@ -122,7 +126,9 @@ class Document:
         return Place(
             self.name,
             None if self.format in ("word", "pdf") else bisect.bisect(self._lines, offset),
-            self.pages[max(0, bisect.bisect(self.pages, (offset + 1,)) - 1)][1] if self.pages else None,
+            self.pages[max(0, bisect.bisect(self.pages, (offset + 1,)) - 1)][1]
+            if self.pages
+            else None,
             " ".join(heading.passage.text.split())[:80] if heading else None,
         )
 

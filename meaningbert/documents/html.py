@@ -64,7 +64,6 @@ class _Element:
     kind_aside: str = ""
     target: Passage | None = None
     since: int = 0
-    label: str = ""
     count: int = 0
     merged: dict[int, tuple[int, int]] = field(default_factory=dict)
 
@@ -161,7 +160,8 @@ class Tree:
         if tag in ("ol", "ul", "menu"):
             own.depth, own.count = own.depth + 1, _number(attributes.get("start"), 1) - 1
         elif tag == "li":
-            own.label = _label(self._nearest("ol", "ul", "menu"), own)
+            label = _label(self._nearest("ol", "ul", "menu"), own)
+            builder.number(label, (own.target and own.target.span) or (0, 0))
         elif tag == "table":
             builder.open_table()
         elif tag in ("tr", "td", "th") and (table := self._nearest("table")):
@@ -222,7 +222,9 @@ class Tree:
             builder.add(")", VERBATIM | UNPRINTED)
         elif own.tag in _BLOCKS:
             self._end_block()
-            if own.tag == "table":
+            if own.tag == "li":
+                builder.number("")
+            elif own.tag == "table":
                 builder.close_table()
             elif own.tag == "tr" and (table := self._nearest("table")):
                 self._continue_merged(table)
@@ -253,9 +255,8 @@ class Tree:
         tag = own.block.tag if own.block else ""
         if tag in _HEADINGS:
             self._builder.end("heading", int(tag[1]))
-        elif own.block and tag == "li":
-            if self._builder.end("item", max(1, own.depth), own.block.label, own.note):
-                own.block.label = ""
+        elif tag == "li":
+            self._builder.end("item", max(1, own.depth), own.note)
         else:
             self._builder.end("code" if tag == "pre" else "paragraph", note=own.note)
 

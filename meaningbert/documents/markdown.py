@@ -22,7 +22,9 @@ _TAGS = {
     "TableRow": "tr",
     "TableCell": "td",
 }
-_FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n((?:#.*\n)*[\w-]+ *[:=](?s:.*?))\n(?:\1|\.\.\.) *(?=\n|\Z)")
+_FRONT_MATTER = re.compile(
+    r"(---|\+\+\+) *\n((?:#.*\n)*[\w-]+ *[:=](?s:.*?))\n(?:\1|\.\.\.) *(?=\n|\Z)"
+)
 # The opening of a call-out says how serious it is.
 _CALL_OUT = re.compile(r"(?::{3,}|!!!|\?\?\?\+?) *\S.*|\[![A-Za-z]+\]")
 # The parser reads a copy of the same length, in which what people do not mean as markup is masked.
@@ -33,15 +35,22 @@ _MASKS = [
         (r"\r(?=\n)|\0|\xa0", " "),
         (r"\r", "\n"),
         (r"^([ \t]*)[•‣◦▪●–](?=[ \t])", r"\1-"),
-        (r"^([ \t]*(?:[-*+] +)?)>(?==| ?[-$£€]?\d(?!\d*[.)]\s))", rf"\1{_MASK}"),  # "> 5 mg" is a bound
+        (
+            r"^([ \t]*(?:[-*+] +)?)>(?==| ?[-$£€]?\d(?!\d*[.)]\s))",
+            rf"\1{_MASK}",
+        ),  # "> 5 mg" is a bound
         (r"^\d(?=\d{3,8}[.)]|\d{0,2}[.)] *$)", _MASK),  # "1984. It was" is a year
         (r"(?<=[^\W_])\*(?=[^\W_])", _MASK),  # "2*3*4" is a product
         (r"(?<!~)~(?!~)", _MASK),  # "~5" is a rough number
-        (r"(?<![\w_])__(\w+?)__(?![\w_])", rf"{2 * _MASK}\1{2 * _MASK}"),  # far more often a name in code than bold
+        (
+            r"(?<![\w_])__(\w+?)__(?![\w_])",
+            rf"{2 * _MASK}\1{2 * _MASK}",
+        ),  # far more often a name in code than bold
     )
 ]
 # A list of one item that opens with a number, such as "- 5 degrees", may be no list.
 _SIGNED = re.compile(r"\s*([-+] )(?=\.?\d)")
+_MARKER = re.compile(r"\S+")
 _DEEPEST = 60
 
 Event = tuple[str, Any, int, int]
@@ -98,9 +107,11 @@ class _Reader:
             tree.start(value["level"].lower(), {})
         elif name == "List":
             tree.start("ul" if value is None else "ol", {"start": str(value)})
-        elif name == "Item" and (sign := start in self._sole_items and _SIGNED.match(self._text, start)):
-            tree.start("li", {})
-            tree.text(self._at(*sign.span(1)))
+        elif name == "Item":
+            marker = _MARKER.search(self._text, start)
+            tree.start("li", {}, self._at(*marker.span()) if marker else None)
+            if start in self._sole_items and (sign := _SIGNED.match(self._text, start)):
+                tree.text(self._at(*sign.span(1)))
         elif name == "TableHead":
             tree.start("thead", {})
             tree.start("tr", {})

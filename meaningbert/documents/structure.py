@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from .document import Block
 from .labels import BULLET, LABEL, Counting, is_first, is_step
-from .passages import Passage
+from .passages import EMPTY, spaced
 
 _BOLD_HEADING, _LONGEST_SHORT_LINE, _DEEPEST_LEAD_IN = 10, 45, 12
 _TYPED = re.compile(rf"(?:{BULLET.pattern})\s*|(?P<label>{LABEL.pattern})\s+(?=\S)")
@@ -32,7 +32,7 @@ def _take_label(block: Block, counting: Counting) -> None:
     """A number that does not count, as in "12) patients died", is part of the text."""
     if block.label:
         if not counting.counts(block.label):
-            block.passage, block.label = Passage.joined([block.label, " ", block.passage]), ""
+            block.passage, block.marker = spaced([block.marker, block.passage]), EMPTY
         return
     typed = _TYPED.match(text := block.passage.text)
     if not typed or typed.end() == len(text):
@@ -41,7 +41,7 @@ def _take_label(block: Block, counting: Counting) -> None:
     is_decimal = label[-1:].isdigit() and not re.match("[A-Z][a-z ]", text[typed.end() :])
     is_initial = re.fullmatch(r"[A-Z]\.", label) and block.kind == "paragraph" and not block.is_bold
     if not label or (not is_decimal and not is_initial and counting.counts(label)):
-        block.passage, block.label = block.passage[typed.end() :], label
+        block.passage, block.marker = block.passage[typed.end() :], block.passage[: len(label)]
         if block.kind == "paragraph" and not (label and _is_title(block)):
             block.kind, block.level = "item", 1 + bool(re.search(r"^\(?[a-z]+[.)]", label))
 
@@ -110,5 +110,5 @@ def _lines(block: Block) -> Iterator[Block]:
         if (is_short and not runs_on) or is_item:
             starts.append(following.start())
     for start, end in itertools.pairwise([*starts, len(passage.text)]):
-        label = "" if start else block.label
-        yield replace(block, passage=passage[start:end].stripped(), label=label)
+        marker = EMPTY if start else block.marker
+        yield replace(block, passage=passage[start:end].stripped(), marker=marker)

@@ -61,7 +61,10 @@ def row_sentences(table: Table, known: Set[str] = frozenset()) -> Iterator[tuple
         if (size := size + sum(len(part.text) for part in parts)) > _MOST_CHARACTERS:
             raise LimitError("has a table that is too large with its headers. Split it.")
         is_named = len(parts) == 2 and not count
-        yield row, _joined(parts, (" " if parts[0].text[-1:] == ":" else ": ") if is_named else ", ")
+        yield (
+            row,
+            _joined(parts, (" " if parts[0].text[-1:] == ":" else ": ") if is_named else ", "),
+        )
     unused = dict.fromkeys(text for own in titles for text in own if text not in used)
     if unused:
         yield table.rows[0], spaced(unused, ", ")

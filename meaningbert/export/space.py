@@ -34,10 +34,9 @@ jinja2>=3.1
 py3langid>=0.4,<1
 tabulate[widechars]>=0.9
 openpyxl
-mammoth>=1.11
-markdown-it-py>=3
-markdownify>=1.2
+lxml>=5
 pypdfium2>=5
+pyromark>=0.10,<1
 sentencex
 text2num>=3.1,<4
 """

@@ -8,12 +8,12 @@ from collections.abc import Iterable
 from concurrent.futures import Future, InvalidStateError
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any
 
 from ..models.batching import batch_tokens
 from ..models.runtime import Runtime
-from ..scoring.result import Result
-from ..scoring.scorer import AnyScorer
+from ..scoring.result import Results
+from ..scoring.scorer import AnyScorer, RowReader
 from ..text.inputs import Row
 
 # A turn is about two full batches, at four characters a token.
@@ -28,24 +28,14 @@ def characters(row: Row) -> int:
     return sum(len(reference) + len(row.prediction) for reference in row.references)
 
 
-class RowScorer(Protocol):
-    """A scorer or a checker."""
-
-    @property
-    def signature(self) -> str: ...
-
-    def score_rows(self, rows: list[Row]) -> Result: ...
-
-
 @dataclass(eq=False)
 class _Job:
-    scorer: RowScorer
-    result_type: type[Result]
+    scorer: RowReader
     signature: str
     rows: list[Row]
     waiting: list[int]
-    done: dict[int, Result] = field(default_factory=dict)
-    answer: Future[Result] = field(default_factory=Future)
+    done: dict[int, Results] = field(default_factory=dict)
+    answer: Future[Any] = field(default_factory=Future)
 
 
 _Turn = list[tuple[_Job, int]]
@@ -79,13 +69,11 @@ class Lane:
         self._changed, self._open = threading.Condition(), True
         self._thread: threading.Thread | None = None
 
-    def submit(
-        self, scorer: RowScorer, rows: list[Row], result_type: type[Result] = Result
-    ) -> Future[Result]:
+    def submit(self, scorer: RowReader, rows: list[Row]) -> Future[Any]:
         """Cancelling the answer drops the rows that are not yet done."""
         # Rows of like length make the fastest batches.
         waiting = sorted(range(len(rows)), key=lambda number: characters(rows[number]))
-        job = _Job(scorer, result_type, scorer.signature, rows, waiting)
+        job = _Job(scorer, scorer.signature, rows, waiting)
         self._answer_if_whole(job)
         with self._changed:
             self._jobs.append(job)
@@ -166,4 +154,4 @@ class Lane:
         if len(job.done) == len(job.rows):
             parts = (job.done[number] for number in range(len(job.rows)))
             with contextlib.suppress(InvalidStateError):  # the client has gone
-                job.answer.set_result(job.result_type.joined(parts, job.signature))
+                job.answer.set_result(job.scorer.result_type.joined(parts, job.signature))

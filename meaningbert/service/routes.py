@@ -16,14 +16,12 @@ from ..basics.options import spelled
 from ..basics.version import __version__
 from ..checking.checker import Checker
 from ..checking.policy import Policy
-from ..checking.result import CheckResult
 from ..scoring.notices import notices_of
-from ..scoring.result import Result
-from ..scoring.scorer import Scorer
+from ..scoring.scorer import RowReader, Scorer
 from ..text.inputs import Pair, Row, check_rows
 from . import bodies
 from .gate import Access, Gate, Limits
-from .lane import Lane, RowScorer, characters
+from .lane import Lane, characters
 
 WARNING_HEADER = "MeaningBERT-Warning"
 # A row is never split between turns, so requests with a longer one take turns among themselves.
@@ -65,9 +63,9 @@ def build_app(scorer: Scorer, checker: Checker | None, limits: Limits, access: A
             raise HTTPException(413, f"Got {pairs:,} pairs, over {limit}. Send them in parts.")
         return check_rows(sources, rewrites, names)
 
-    async def run(judge: RowScorer, rows: list[Row], kind: type[Result], request: Request) -> Any:
+    async def run(judge: RowReader, rows: list[Row], request: Request) -> Any:
         lane = lanes[any(characters(row) > _LONG_ROW_CHARACTERS for row in rows)]
-        answer = asyncio.wrap_future(lane.submit(judge, rows, kind))
+        answer = asyncio.wrap_future(lane.submit(judge, rows))
         hung_up = asyncio.ensure_future(request.receive())
         hung_up.add_done_callback(lambda _: answer.cancel())
         await asyncio.wait([answer])
@@ -102,7 +100,7 @@ def build_app(scorer: Scorer, checker: Checker | None, limits: Limits, access: A
         names = "references", "predictions"
         with _as_422():
             rows = await asyncio.to_thread(rows_of, body.references, body.predictions, names)
-        result = await run(scorer, rows, scorer.result_type, request)
+        result = await run(scorer, rows, request)
         return await asyncio.to_thread(
             lambda: _json(result.to_dict(), notices=notices_of(result, rows))
         )
@@ -114,7 +112,7 @@ def build_app(scorer: Scorer, checker: Checker | None, limits: Limits, access: A
         with _as_422():
             rows = await asyncio.to_thread(rows_of, body.sources, body.rewrites, names)
             judge = await asyncio.to_thread(checker_for, body)
-        result = await run(judge, rows, CheckResult, request)
+        result = await run(judge, rows, request)
         return await asyncio.to_thread(lambda: _json(result.to_dict()))
 
     @app.post("/promptfoo", response_model=bodies.WebhookVerdict, responses=refusals)
@@ -135,7 +133,7 @@ def build_app(scorer: Scorer, checker: Checker | None, limits: Limits, access: A
                 rows_of, [variables[options.source]], [body.output], names
             )
             judge = checker_for(options)
-        result = await run(judge, rows, CheckResult, request)
+        result = await run(judge, rows, request)
         reason = result.reasons[0] or "The rewrite keeps the meaning."
         return _json({"pass": bool(result), "score": 1 - result.risks[0], "reason": reason})
 

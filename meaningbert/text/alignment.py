@@ -131,7 +131,9 @@ class _Aligner:
 
     def result(self) -> Alignment:
         matches = self._matches()
-        groups = [Group(self._span(0, m[0]), self._span(1, m[1]), self._score(m), m) for m in matches]
+        groups = [
+            Group(self._span(0, m[0]), self._span(1, m[1]), self._score(m), m) for m in matches
+        ]
         lost, new = ([range(n, n + 1) for n in self._unmatched(side)] for side in (0, 1))
         groups += [Group(self._span(0, own), None, 0.0, (own, range(0))) for own in lost]
         groups += [Group(None, self._span(1, own), 0.0, (range(0), own)) for own in new]

@@ -1,6 +1,7 @@
 """The calls that commit a471f83 added. They run on that release and on today's code."""
 
 import json
+import sys
 from pathlib import Path
 
 from release.second_surface import run
@@ -56,23 +57,21 @@ def observe_documents():
 
 
 def observe_service():
-    from fastapi.testclient import TestClient
+    import httpx
+    from servers import free_port, listening
 
-    from meaningbert.checking.checker import load_checker
-    from meaningbert.scorer import MeaningBERTScorer
-    from meaningbert.service.gate import Limits
-    from meaningbert.service.routes import build_app
-
-    scorer = MeaningBERTScorer("open-small")
-    limits = Limits(max_pairs=9, max_bytes=9999, max_queue=9)
     options = {"allow": ["added"], "deny": ["framing"], "protect": ["Pay"], "max_risk": 1}
     bodies = {
         "/score": {"references": PAIR[:1], "predictions": PAIR[1:]},
         "/check": {"sources": PAIR[:1], "rewrites": PAIR[1:], **options},
         "/promptfoo?source=s": {"output": PAIR[1], "context": {"vars": {"s": PAIR[0]}}},
     }
-    app = build_app(scorer, load_checker(scorer), limits, None)
-    with TestClient(app, base_url="http://127.0.0.1") as client:
+    port = free_port()
+    command = [sys.executable, "-m", "meaningbert", "serve", *MODEL, "--port", str(port)]
+    with (
+        listening(command, port),
+        httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=120) as client,
+    ):
         answers = {route: client.post(route, json=body) for route, body in bodies.items()}
         answers["/health"] = client.get("/health")
     return {route: [own.status_code, keys(own.json())] for route, own in answers.items()}

@@ -53,7 +53,9 @@ def match_copies(sides: Sides) -> None:
 def in_new_surroundings(case: Case) -> Iterator[tuple[Evidence, Surroundings]]:
     """A row, an item, a heading and a note say where they belong, so they may change places."""
     owners = case.owners()
-    chains = [[s for s in side if s in owners and s.block.kind != "note"] for side in case.sentences]
+    chains = [
+        [s for s in side if s in owners and s.block.kind != "note"] for side in case.sentences
+    ]
     numbers = {own: number for chain in chains for number, own in enumerate(chain)}
 
     def before(side: int, own: Sentence) -> Sentence | None:

@@ -71,7 +71,9 @@ def _divide_long_sentences(case: Case, tokenizer: TokenCounter) -> None:
 
 def _all_left_out(layout: Layout) -> Alignment:
     spans = enumerate(layout.sentences[0])
-    return Alignment([Group(s, None, 0.0, (range(n, n + 1), range(0))) for n, s in spans], 0.0, False)
+    return Alignment(
+        [Group(s, None, 0.0, (range(n, n + 1), range(0))) for n, s in spans], 0.0, False
+    )
 
 
 def _compare(case: Case, protect: Sequence[str]) -> None:

@@ -78,7 +78,9 @@ class Judges:
         rows = [Row((moved[g].premises[n],), moved[g].claims[n].text) for g, n in asked]
         entailments = self.nli.score_rows(rows).details["entailment"] if rows else []
         for (group, _), entailment in zip(asked, entailments, strict=True):
-            risk = max(min(HIGHEST_RISK, 1 - entailment / 100), group.move.risk if group.move else 0)
+            risk = max(
+                min(HIGHEST_RISK, 1 - entailment / 100), group.move.risk if group.move else 0
+            )
             group.move = Move(moved[group].follows, risk)
 
     def _read(self, questions: list[tuple[str, Passage, Passage]]) -> list[Reading]:

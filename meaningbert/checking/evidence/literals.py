@@ -144,7 +144,9 @@ def _replacements(
         ]
     pairs = {(a, b) for a in missing[0] for b in options[1]}
     pairs |= {(a, b) for a in options[0] for b in missing[1]}
-    nearness = {(a, b): difflib.SequenceMatcher(None, a.text[:300], b.text[:300]).ratio() for a, b in pairs}
+    nearness = {
+        (a, b): difflib.SequenceMatcher(None, a.text[:300], b.text[:300]).ratio() for a, b in pairs
+    }
     replaced: list[tuple[Span, Span]] = []
     for a, b in sorted(pairs, key=lambda p: (-p[0].is_certain - p[1].is_certain, -nearness[p], p)):
         is_free = a.text != b.text and all(a.span != x and b.span != y for x, y in replaced)

@@ -17,7 +17,9 @@ class Places:
         self._case = case
         self._spans = [{own: own.passage.span or (0, 0) for own in side} for side in case.sentences]
         self._ordered = [sorted(spans, key=spans.__getitem__) for spans in self._spans]
-        self._surroundings = {k: v for side in case.sentences for k, v in _surroundings(side).items()}
+        self._surroundings = {
+            k: v for side in case.sentences for k, v in _surroundings(side).items()
+        }
         self._holders: list[dict[str, list[Sentence]]] = []
 
     def placed(self, finding: Finding) -> Finding:
@@ -29,7 +31,9 @@ class Places:
                 earlier = text.count(text[slice(*span)], start, span[0]) if span[0] < span[1] else 0
                 where += [*self._surroundings[sentence], *[f"word {earlier + 1}"] * bool(earlier)]
         place = self._case.documents[1].place(at)
-        return replace(finding, at=at, place=place, where=tuple(where), relies_on=self._support(finding))
+        return replace(
+            finding, at=at, place=place, where=tuple(where), relies_on=self._support(finding)
+        )
 
     def _offset_in_rewrite(self, finding: Finding) -> int:
         """Lost text belongs at the end of what it followed."""

@@ -79,14 +79,22 @@ def read_sentences(document: Document, headers: Set[str] = frozenset()) -> list[
         for passage in [whole[start:end] for start, end in spans] or [whole]:
             found = [] if block.kind in ("row", "code") else list(_PICTURES.finditer(passage.text))
             pictures += [passage[slice(*own.span(1))] for own in found]
-            if passage := passage.replacing((own.span(), "") for own in found).stripped() if found else passage:
+            if (
+                passage := passage.replacing((own.span(), "") for own in found).stripped()
+                if found
+                else passage
+            ):
                 parents = last_of.get(block.heading), last_of.get(block.lead_in)
                 sentences.append(Sentence(passage, block, *parents))
                 last_of[block] = sentences[-1]
             if sentences:
                 sentences[-1].pictures, pictures = sentences[-1].pictures + pictures, []
     _tie_notes(sentences)
-    if not (sentences or document.aside) and document.format == "string" and document.original is None:
+    if (
+        not (sentences or document.aside)
+        and document.format == "string"
+        and document.original is None
+    ):
         whole = Passage.at(document.text, 0).stripped()
         return [Sentence(whole, Block("paragraph", whole))] if whole else []
     return sentences

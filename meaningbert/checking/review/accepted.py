@@ -86,7 +86,9 @@ class Accepted:
                 for entry in self._entries.get(finding.change, ())
                 if id(entry) not in used and self._is_about(entry, row)
                 if tuple(entry.get("where", finding.where)) == finding.where
-                if all(own in texts[finding.kind == "dropped"] for own in entry.get("relies_on", ()))
+                if all(
+                    own in texts[finding.kind == "dropped"] for own in entry.get("relies_on", ())
+                )
             )
             entry = next(fitting, None)
             used.add(id(entry))

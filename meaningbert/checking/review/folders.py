@@ -54,7 +54,9 @@ def find_partners(source: Path, rewrite: Path) -> list[Partners]:
     if not any(map(is_document, old | new)):
         raise ValueError(f"Neither folder has a document. Those end in {', '.join(FORMATS)}.")
     # guide.docx may have become guide.md.
-    renamed = namesakes(old - new, new - old, lambda path: path.with_suffix("") if is_document(path) else path)
+    renamed = namesakes(
+        old - new, new - old, lambda path: path.with_suffix("") if is_document(path) else path
+    )
     found = []
     for one, other in [*((path, path) for path in old & new), *renamed]:
         paths = one and source / one, other and rewrite / other

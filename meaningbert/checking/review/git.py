@@ -23,7 +23,9 @@ def changed_documents(revision: str, within: Sequence[str], scratch: Path) -> li
     lonely = [pair for pair in changes if not all(pair)]
     # git does not know a rewritten or a Word file by its bytes.
     for name_of in (lambda path: path.with_suffix(""), lambda path: path.name):
-        pairs = namesakes(*(filter(None, (own[side] for own in lonely)) for side in (0, 1)), name_of)
+        pairs = namesakes(
+            *(filter(None, (own[side] for own in lonely)) for side in (0, 1)), name_of
+        )
         moved, lonely = moved + [p for p in pairs if all(p)], [p for p in pairs if not all(p)]
     blobs = {old: blob for (old, _), blob in changes.items()}
     folders = [_inside(root, path, blobs) for path in within] or [Path()]

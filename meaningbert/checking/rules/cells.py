@@ -18,5 +18,8 @@ def find(case: Case) -> Iterator[Finding]:
         for side in (side for side in (0, 1) if set(cells[1 - side]) < set(cells[side])):
             for text in (own for own in cells[side] if own not in cells[1 - side] and ": " in own):
                 cell = rows[side][(start := rows[side].text.find(text)) : start + len(text)]
-                kind, message = (("dropped", "Left out: “{0}”"), ("added", "Not in the source: “{1}”"))[side]
+                kind, message = (
+                    ("dropped", "Left out: “{0}”"),
+                    ("added", "Not in the source: “{1}”"),
+                )[side]
                 yield case.finding(kind, message, on_side(side, cell, rows[1 - side]), group, _RISK)

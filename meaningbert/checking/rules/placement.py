@@ -41,7 +41,9 @@ def find(case: Case) -> Iterator[Finding]:
             old, new = (own.text for own in group.move.follows)
             message = "“{1}” now follows “{3}”" if new else "“{1}” no longer follows “{2}”"
             message += ", and not “{2}”" * bool(old and new)
-            yield case.finding("changed", message, group.written, group, group.move.risk, (old, new))
+            yield case.finding(
+                "changed", message, group.written, group, group.move.risk, (old, new)
+            )
 
 
 def _moved_note(case: Case, group: Evidence, owners: dict[Sentence, Evidence]) -> Iterator[Finding]:

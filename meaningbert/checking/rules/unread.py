@@ -39,6 +39,8 @@ def _difference(old: Aside | None, new: Aside | None) -> str:
 def _first_difference(old: Aside, new: Aside) -> str:
     """From a few words before it."""
     words = old.text.split(), new.text.split()
-    same = next((n for n, (a, b) in enumerate(zip(*words, strict=False)) if a != b), min(map(len, words)))
+    same = next(
+        (n for n, (a, b) in enumerate(zip(*words, strict=False)) if a != b), min(map(len, words))
+    )
     one, other = ("… " * (same > 6) + quote(" ".join(own[max(0, same - 6) :])) for own in words)
     return f"“{one}” became “{other}”"

@@ -70,7 +70,10 @@ class Explanation:
 
     @classmethod
     def of(cls, judged: Judged, signature: str) -> "Explanation":
-        groups, faults = judged.case.groups, [f for f in judged.verdict.findings if f.kind != "framing"]
+        groups, faults = (
+            judged.case.groups,
+            [f for f in judged.verdict.findings if f.kind != "framing"],
+        )
         starts = [
             sorted(
                 (span[0], n) for n, group in enumerate(groups) if (span := group.written[side].span)

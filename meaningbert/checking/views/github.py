@@ -1,5 +1,6 @@
 """GitHub's workflow commands, which annotate a pull request."""
 
+import re
 from collections.abc import Iterator
 
 from ...reports.tables import one_line
@@ -22,11 +23,12 @@ def annotations(row: CheckedRow) -> Iterator[str]:
 
 
 def command(name: str, *lines: str, **properties: object) -> str:
-    listed = ",".join(
-        f"{key}={_escaped(str(value)).replace(':', '%3A').replace(',', '%2C')}"
-        for key, value in properties.items()
-    )
+    listed = ",".join(f"{key}={_as_property(str(value))}" for key, value in properties.items())
     return f"::{name} {listed}".rstrip() + "::" + "%0A".join(map(_escaped, filter(None, lines)))
+
+
+def _as_property(text: str) -> str:
+    return re.sub("[%\r\n:,]", lambda sign: f"%{ord(sign[0]):02X}", text)
 
 
 def _escaped(text: str) -> str:

@@ -56,7 +56,9 @@ class _Commenter:
         self._changed = {package.main: self._main}
         self._comments = self._comments_part()
         ids = (value(own, "id") for own in self._comments)
-        self._ids = itertools.count(1 + max((int(own) for own in ids if own.isdecimal()), default=0))
+        self._ids = itertools.count(
+            1 + max((int(own) for own in ids if own.isdecimal()), default=0)
+        )
         cuts = sorted({end for span in spans for end in span})
         self._pieces = [part for own in written if own.start < own.end for part in _cut(own, cuts)]
 
@@ -105,7 +107,9 @@ class _Commenter:
         ancestors = [element, *element.iterancestors()]
         if note := next(([own] for own in ancestors if tag(own).endswith("note")), None):
             marks = self._main.iter(f"{{*}}{tag(note[0])}Reference")
-            return self._in_the_body(next(m for m in marks if value(m, "id") == value(note[0], "id")))
+            return self._in_the_body(
+                next(m for m in marks if value(m, "id") == value(note[0], "id"))
+            )
         return next((own for own in ancestors[::-1] if tag(own) == "r"), element)
 
     def _comments_part(self) -> Element:
@@ -117,7 +121,11 @@ class _Commenter:
         new = etree().Element(f"{_RELATIONS}Relationships", nsmap={None: _RELATIONS[1:-1]})
         relations = self._changed[listing] = package.xml(listing) if package.has(listing) else new
         is_strict = "purl.oclc.org" in self._w
-        kind = "http://purl.oclc.org/ooxml/officeDocument/relationships/comments" if is_strict else _RELATION
+        kind = (
+            "http://purl.oclc.org/ooxml/officeDocument/relationships/comments"
+            if is_strict
+            else _RELATION
+        )
         names = {"Id": "rIdMeaningBERT", "Type": kind, "Target": "comments.xml"}
         etree().SubElement(relations, f"{_RELATIONS}Relationship", names)
         types = self._changed["[Content_Types].xml"] = package.xml("[Content_Types].xml")

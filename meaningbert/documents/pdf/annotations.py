@@ -39,12 +39,17 @@ class Annotations:
             self.struck += self._quads(own) or [box]
         elif kind in (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT):
             text = contents if kind == raw.FPDF_ANNOT_FREETEXT else self._value(own)
-            words = [Word(own, box.left, box.right, middle - 3, _TYPED_SIZE) for own in text.split()]
+            words = [
+                Word(own, box.left, box.right, middle - 3, _TYPED_SIZE) for own in text.split()
+            ]
             self.lines += [Line(self._number, words, middle - 3, _TYPED_SIZE)] * bool(words)
             # A viewer shows what is drawn, which a tool may not have kept equal to the value.
             if "Tj" in drawn and text not in ("☒", "☐") and f"({text})" not in drawn:
                 self.parts.append(Part("field's appearance", middle, "", digest_of(drawn), True))
-        elif kind in (raw.FPDF_ANNOT_TEXT, *range(raw.FPDF_ANNOT_HIGHLIGHT, raw.FPDF_ANNOT_STRIKEOUT)):
+        elif kind in (
+            raw.FPDF_ANNOT_TEXT,
+            *range(raw.FPDF_ANNOT_HIGHLIGHT, raw.FPDF_ANNOT_STRIKEOUT),
+        ):
             self.parts.append(Part("comment", middle, contents, "", True))
         elif kind != raw.FPDF_ANNOT_POPUP:
             name = _string(raw.FPDFAnnot_GetStringValue, own, b"Name")

@@ -60,8 +60,14 @@ def _best_order(
     best[1:] = -np.inf
     for take, go_on, may in zip(taking, going_on, may_go_on, strict=True):
         highest = np.maximum.accumulate(best)
-        origin = np.maximum.accumulate(np.where(best > np.r_[-np.inf, highest[:-1]], np.arange(len(best)), 0))
-        options = [best, np.r_[-np.inf, highest[:-1] + take], best + np.r_[-np.inf, go_on if may else -1 - abs(go_on)]]
+        origin = np.maximum.accumulate(
+            np.where(best > np.r_[-np.inf, highest[:-1]], np.arange(len(best)), 0)
+        )
+        options = [
+            best,
+            np.r_[-np.inf, highest[:-1] + take],
+            best + np.r_[-np.inf, go_on if may else -1 - abs(go_on)],
+        ]
         steps.append((np.argmax(options, 0), origin))
         best = np.max(options, 0)
     state = int(best.argmax())

@@ -59,7 +59,9 @@ class Follower:
         expected, header, page = 0, list[Block](), 0
         for start, line in enumerate(self._lines):
             # A table's header is printed again on each page.
-            if self._taken[start] or (line.page > page and any(self._match(r, start) for r in header)):
+            if self._taken[start] or (
+                line.page > page and any(self._match(r, start) for r in header)
+            ):
                 continue
             for number in self._candidates(start, expected):
                 if number in self._keys and (own := self._match(self._blocks[number], start)):
@@ -178,7 +180,11 @@ class Follower:
     def _next_lines(self, number: int) -> Iterator[int]:
         """Where a block may go on: the next line, the one below, or one on the next page."""
         line, is_blocked = self._lines[number], False
-        free = (n for n in range(number, min(number + _MOST_SKIPPED, len(self._lines))) if self._is_free(n))
+        free = (
+            n
+            for n in range(number, min(number + _MOST_SKIPPED, len(self._lines)))
+            if self._is_free(n)
+        )
         for order, candidate in enumerate(free):
             other = self._lines[candidate]
             if other.page > line.page + 1:
@@ -189,7 +195,9 @@ class Follower:
             is_blocked |= is_below
 
     def _next_free(self, start: int) -> int:
-        return next((n for n in range(start, len(self._lines)) if self._is_free(n)), len(self._lines))
+        return next(
+            (n for n in range(start, len(self._lines)) if self._is_free(n)), len(self._lines)
+        )
 
     def _is_free(self, number: int) -> bool:
         return self._count(number) < len(self._lines[number].words)

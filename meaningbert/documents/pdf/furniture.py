@@ -42,7 +42,9 @@ def without_furniture(pages: list[Page], partner: Document | None) -> list[Page]
                     found.setdefault(line, text)
         # A browser prints a date, a title and an address with its page number.
         if any(found.get(line) == "" for line in page.lines):
-            outermost = (o for o in page.lines if min(o.y, page.height - o.y) < _OUTERMOST * page.height)
+            outermost = (
+                o for o in page.lines if min(o.y, page.height - o.y) < _OUTERMOST * page.height
+            )
             found = {line: line.text for line in outermost if line in edges} | found
     _keep_what_the_partner_says(found, pages, partner)
     entries = set(_contents(pages, partner))
@@ -72,7 +74,9 @@ def _edges(page: Page) -> Iterator[tuple[Line, str]]:
 def _readings(line: Line) -> Iterator[tuple[str, int | None]]:
     """Its text without each number that may be the page's, and how far that is from the count."""
     text = line.text
-    for number in list(re.finditer(rf"(?<![\w.,$£€])(?:\d{{1,5}}|{roman(line.page)})(?![\w,%])", text))[:6]:
+    for number in list(
+        re.finditer(rf"(?<![\w.,$£€])(?:\d{{1,5}}|{roman(line.page)})(?![\w,%])", text)
+    )[:6]:
         rest = without_page_number(text[: number.start()] + PAGE_NUMBER + text[number.end() :])
         yield rest, int(number[0]) - line.page if number[0].isdecimal() else 0
     yield text, None

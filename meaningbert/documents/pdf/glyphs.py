@@ -86,6 +86,7 @@ def _words(
         middle = x, y + 0.3 * size * (style.angle == 0)
         if kind := _why_unread(style, middle, y, page, paint, over):
             unread[kind].append(letter)
+            space = space if space == "" else " "
             continue
         left, y = _turned(origin_x.value, y, style.angle)
         width = bounds.top - bounds.bottom if style.angle % 180 else bounds.right - bounds.left

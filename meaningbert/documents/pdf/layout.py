@@ -65,7 +65,8 @@ class Guesser:
             last = rows[-1][-1] if rows else []
             opens_row = following and abs(following.y - line.y) < 2 and following.left > line.right
             if last and _is_beside(last, line):
-                rows[-1].append([line])
+                is_box = last[-1].text in "☐☑☒" and line.left - last[-1].right < 2 * line.size
+                rows[-1][-1:] = [[*last, line]] if is_box else [last, [line]]
             elif last and not opens_row and self._wraps(last[-1], line, len(rows[-1]) > 1):
                 last.append(line)
             elif rows and (cell := _cell_above(rows[-1], line)):

@@ -88,7 +88,9 @@ class Paint:
             shapes = [
                 ([(round(a - x), round(b - y)) for a, b in own.points], own.fill) for own in group
             ]
-            yield Part("drawing", (group[0].box.bottom + group[0].box.top) / 2, "", digest_of(shapes))
+            yield Part(
+                "drawing", (group[0].box.bottom + group[0].box.top) / 2, "", digest_of(shapes)
+            )
 
     def _is_in_frame(self, box: Box) -> bool:
         """As the dot of a radio button is."""
@@ -98,7 +100,11 @@ class Paint:
         )
 
     def _read(self, pdfium: Any, objects: list[Any], outer: Any) -> None:
-        raw, bounds, matrix = self._raw, [ctypes.c_float() for _ in range(4)], pdfium.raw.FS_MATRIX()
+        raw, bounds, matrix = (
+            self._raw,
+            [ctypes.c_float() for _ in range(4)],
+            pdfium.raw.FS_MATRIX(),
+        )
         for own in objects:
             self._count += 1
             check_elements(self._count)

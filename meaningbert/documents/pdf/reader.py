@@ -101,7 +101,9 @@ def _laid_out(printed: list[Page], name: str, partner: Document | None) -> Docum
     theirs = partner.blocks if partner else []
     follower = Follower(lines, theirs, guesser)
     fillings, found = follower.fillings, follower.found
-    fixed = [own for own in found if theirs[own.number].kind != "note" and not theirs[own.number].floats]
+    fixed = [
+        own for own in found if theirs[own.number].kind != "note" and not theirs[own.number].floats
+    ]
     placed = {own.start: [theirs[own.number]] for own in found}
     missing = sorted({*range(len(theirs))} - {own.number for own in found})
     gaps: dict[int, list[int]] = defaultdict(list)
@@ -175,6 +177,9 @@ def _in_their_columns(blocks: list[Block], fillings: Fillings) -> list[Block]:
         for column, (left, right) in extents(row).items():
             under = [n for n, (a, b) in columns[row.table].items() if left < b and a < right]
             if len(under) == 1 and under[0] != column and under[0] < len(cells):
-                cells[under[0]], cells[column] = Cell(cells[under[0]].blocks + cells[column].blocks), Cell()
+                cells[under[0]], cells[column] = (
+                    Cell(cells[under[0]].blocks + cells[column].blocks),
+                    Cell(),
+                )
                 moved[row] = replace(row, cells=cells)
     return [moved.get(block, block) for block in blocks]

@@ -84,6 +84,7 @@ class Writer:
         firsts = {line.words[0]: line for line in filling.lines}
         if filling.lines and (not self._starts or self._starts[-1][1] != filling.lines[0].page):
             self._starts.append((builder.position, filling.lines[0].page))
+        builder.number(filling.label if block.kind != "note" else "")
         last: Word | None = None
         for address, linked in itertools.groupby(filling.words, lambda word: word.address):
             since = builder.count
@@ -106,14 +107,15 @@ class Writer:
             if address and words[0] not in self._marks:
                 builder.link(_as_known(address, block), since)
         self._ends |= dict.fromkeys(filling.lines, builder.position)
-        label = filling.label if block.kind != "note" else ""
         kind = "paragraph" if block.kind == "note" else block.kind
-        builder.end(kind, block.level, label, note, block.floats)
+        builder.end(kind, block.level, note, block.floats)
 
     def _shift(self, word: Word) -> int | Word:
         return word if word in self._marks else word.shift
 
-    def _gap(self, last: Word | None, word: Word, filling: Filling, breaks: bool, is_code: bool) -> str:
+    def _gap(
+        self, last: Word | None, word: Word, filling: Filling, breaks: bool, is_code: bool
+    ) -> str:
         if last is None:
             return ""
         known, is_divided = filling.gaps.get(word), last.text.endswith(SOFT_HYPHEN)
@@ -121,7 +123,15 @@ class Writer:
             return "" if self._is_one_word(last.text[:-1].lower(), word.text.lower()) else "-"
         if known is None:
             joins = breaks and re.search(r"\w[-/]$", last.text)
-            return "\n" if breaks and is_code else "" if joins else " " if breaks or word.space != "" else ""
+            return (
+                "\n"
+                if breaks and is_code
+                else ""
+                if joins
+                else " "
+                if breaks or word.space != ""
+                else ""
+            )
         space = re.sub(r"\S", "", known)
         if is_divided:
             return "-" * bool(known.strip().strip(SOFT_HYPHEN)) + space
@@ -156,4 +166,6 @@ def _as_known(address: str, block: Block) -> str:
     """An export may turn a relative address into a whole one."""
     known = (block.passage.text[slice(*span)] for span in block.passage.verbatim_spans())
     relative = (own for own in known if ":" not in own and address.endswith(f"/{own}"))
-    return next(relative, address) if "://" not in address or address.startswith("file:") else address
+    return (
+        next(relative, address) if "://" not in address or address.startswith("file:") else address
+    )

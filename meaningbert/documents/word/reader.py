@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import re
+import sys
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from ..building import Builder
 from ..document import FOOTER, HEADER, Document, digest_of
 from ..html import add_html
 from ..labels import LABEL
-from ..limits import LimitError
+from ..limits import LimitError, check_characters
 from ..margins import PAGE_NUMBER, without_page_number
 from ..passages import VERBATIM
 from ..symbols import as_shown
@@ -72,6 +73,7 @@ def opened(path: Path, name: str) -> Iterator[Package]:
         except (LimitError, ImportError):
             raise
         except Exception as error:  # the zip and XML libraries raise many kinds on a broken file
+            check_characters(sys.maxsize * ("text node too long" in str(error).lower()))
             raise ValueError(
                 f"{name} is damaged, or is not a Word file ({error}). Save it again as .docx."
             ) from None
@@ -195,6 +197,7 @@ class _Story:
         is_count = LABEL.fullmatch(label) or label.isdecimal()
         if label and (label in _STATES if is_bullet else not is_count):
             self.builder.add(f"{label} ", is_bold=True)
+        self.builder.number(label if is_count else "")
         was_backed, self._is_backed = self._is_backed, self._is_backed or "shd" in properties
         self.read(paragraph)
         self._flush()
@@ -207,7 +210,7 @@ class _Story:
         kind = "heading" if level else "item" if is_item else "paragraph"
         kind = "code" if style in ("source code", "html preformatted") else kind
         level = level or (depth or 1) * (kind == "item")
-        self.builder.end(kind, level, label if is_count else "", self._note, self._floats)
+        self.builder.end(kind, level, self._note, self._floats)
         self._read_boxes()
 
     def _read_boxes(self) -> None:
@@ -221,9 +224,7 @@ class _Story:
     def _run(self, run: Element) -> None:
         properties = self._styles.of_run(run, self._style)
         is_hidden = any(is_on(properties.get(name)) for name in ("vanish", "strike", "dstrike"))
-        parts = [
-            own for e in run for own in (_chosen(e) if tag(e) == "AlternateContent" else [e])
-        ]
+        parts = [own for e in run for own in (_chosen(e) if tag(e) == "AlternateContent" else [e])]
         for element in parts:
             name = tag(element)
             if name == "fldChar":
@@ -262,12 +263,17 @@ class _Story:
         if self._in_margin and any(own.name in _PAGE_FIELDS for own in self._fields):
             return
         shift = value(properties.get("vertAlign"), default="baseline")
-        if abs(position := number(properties.get("position"))) >= 6 and re.fullmatch(r"\W?\d+", text):
+        if abs(position := number(properties.get("position"))) >= 6 and re.fullmatch(
+            r"\W?\d+", text
+        ):
             shift = "superscript" if position > 0 else "subscript"
         if shift != self._shift:
             self._flush()
         self._shift, self._is_bold = shift, is_on(properties.get("b"))
-        is_code = self._styles.name(value(properties.get("rStyle"))) in ("verbatim char", "html code")
+        is_code = self._styles.name(value(properties.get("rStyle"))) in (
+            "verbatim char",
+            "html code",
+        )
         is_code |= self._styles.name(self._style) in ("source code", "html preformatted")
         if shift in ("superscript", "subscript"):
             self._shifted.append((text, element))

@@ -41,6 +41,7 @@ def compare_quantities(
     # A quantity may be said twice, or in two units.
     echoes = {a for a in lost if any(likeness(a, b) for b in fresh)}
     echoes |= {b for b in new if any(likeness(a, b) for a in old)}
+
     def same_part(a: Quantity, b: Quantity) -> bool:
         return _play_one_part(a, b, source, rewrite)
 
@@ -93,7 +94,9 @@ def _play_one_part(a: Quantity, b: Quantity, source: str, rewrite: str) -> bool:
     one, other = _words_beside(a, source), _words_beside(b, rewrite)
     if one & other or not (one and other):
         return True
-    is_year = [not own.dimension and bool(re.fullmatch(r"1[5-9]\d\d|20\d\d", own.text)) for own in (a, b)]
+    is_year = [
+        not own.dimension and bool(re.fullmatch(r"1[5-9]\d\d|20\d\d", own.text)) for own in (a, b)
+    ]
     return is_year[0] == is_year[1] and not (one <= stems(rewrite) or other <= stems(source))
 
 

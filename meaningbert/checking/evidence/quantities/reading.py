@@ -189,7 +189,9 @@ def _unit_after(text: str, place: int, gap: str) -> tuple[Units, int] | None:
     if below.dimension == "time" and units[0].dimension == "length" and below.factor <= 3600:
         return (Unit("speed", units[0].factor / below.factor),), per[1]
     periods = "time", "months", "nights"
-    if below.dimension in periods or (text[end : end + 2] == " a" and units[0].dimension in periods):
+    if below.dimension in periods or (
+        text[end : end + 2] == " a" and units[0].dimension in periods
+    ):
         return simple  # "after 2 days a unit fails"
     rates = (Unit(f"{u.dimension}/{below.dimension}", u.factor / below.factor) for u in units)
     return tuple(rates), per[1]
