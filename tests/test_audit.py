@@ -121,3 +121,45 @@ def test_a_threshold_is_judged_on_rows_that_did_not_choose_it(tmp_path):
     # On noise, the rows that chose a threshold would flatter it.
     noise = [threshold(rng.random(30), good[:30] == 1, frame.source[:30], 0) for _ in range(150)]
     assert np.mean([t.good_rejected + t.bad_accepted for t in noise]) == approx(100, abs=6)
+
+
+def by_number(scores):
+    """A scorer for rows whose candidate is their number."""
+    return lambda _, texts: [scores[int(text)] if text.isdigit() else 0 for text in texts]
+
+
+def test_several_models_are_tested_against_each_other(tmp_path):
+    rng = np.random.default_rng(0)
+    ratings = rng.uniform(0, 100, 200)
+    rows = {"source": [f"s{n}" for n in range(200)], "candidate": range(200), "rating": ratings}
+    pd.DataFrame(rows).assign(label=1 * (ratings > 50)).to_csv(path := tmp_path / "rated.csv")
+    good, poor = (ratings + rng.normal(0, noise, 200) for noise in (10, 40))
+    models = {"poor": by_number(poor), "good": by_number(good), "halved": by_number(good / 2)}
+    report = audit(path, models=models, resamples=20)
+    found = {(c["figure"], c["higher"], c["lower"]): c for c in report["contrasts"]}
+    assert found["pearson", "good", "halved"]["p"] == found["auc", "good", "halved"]["p"] == 1
+    assert found["auc", "good", "poor"]["values"] == approx(
+        [roc_auc_score(ratings > 50, scores) for scores in (good, poor)]
+    )
+    expected = stats.bootstrap(
+        (good, poor, ratings),
+        lambda a, b, y: np.corrcoef(a, y)[0, 1] - np.corrcoef(b, y)[0, 1],
+        **{"paired": True, "method": "percentile", "rng": 0, "n_resamples": 1000},
+    )
+    contrast = found["pearson", "good", "poor"]
+    assert contrast["difference_interval"] == approx(tuple(expected.confidence_interval), abs=0.02)
+    assert "good agrees with the labels significantly better than poor" in contrast["conclusion"]
+    assert report["models"]["poor"]["files"] == audit(path, models["poor"], resamples=20)["files"]
+
+
+def test_the_command_takes_several_models_and_says_when_rows_are_too_few(cli, tiny, published):
+    table("rated.csv", rating=np.arange(40) * 2.5, split=["test"] * 4 + ["train"] * 36)
+    command = "audit", "rated.csv", "--resamples", 20, "--models", tiny, published
+    expected = stats.pearsonr(plain_scores(tiny, SOURCES, CANDIDATES), range(40))[0]
+    summary = cli(*command).out.partition("##")[0]
+    assert f"{expected:.3f} [" in summary and "could be chance" in summary
+    few = cli(*command, "--split", "test").out
+    assert "cannot be told apart on only 4 sources" in few and "too small for intervals" in few
+    assert "[" not in few and "one model" in cli(*command, "--plot", "a.png").err
+    with pytest.raises(SystemExit):  # the first was once dropped in silence
+        cli("audit", "--model", tiny, "--model", published)

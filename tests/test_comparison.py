@@ -11,9 +11,9 @@ from scipy import stats
 from tiny_models import plain_scores, sentences
 
 from meaningbert import compare
-from meaningbert.comparison import paired
+from meaningbert.auditing import paired
+from meaningbert.auditing.paired import holm, sign_flip_p_value
 from meaningbert.comparison.from_files import short_names
-from meaningbert.comparison.paired import holm, sign_flip_p_value
 from meaningbert.comparison.standings import Method
 from meaningbert.text.inputs import Row
 
@@ -221,3 +221,45 @@ def test_systems_in_one_sheet_or_under_different_names(cli, tiny):
     assert "2 columns for 3 files" in cli("compare", *files, *more, "old", "new").err
     assert "'old', 'new', 'gpt'" in cli("compare", "all.xlsx", "--model", tiny).err
     assert "or one table" in cli("compare", "all.xlsx", *files).err
+
+
+def test_every_significant_pair_of_a_ranking_can_be_read():
+    # The middle system is noisy, so only the outer two differ.
+    scores = {"mid": [41, 60.0] * 15, "low": [50.0] * 30, "top": [51.0] * 30}
+    result = compare(SOURCES, dict.fromkeys(scores, SOURCES), metrics=[scores], rank=True)
+    ((header, rows, conclusions),) = result.tables()
+    beats = [(row[0], row[header.index("Rank")], row[header.index("Beats")]) for row in rows]
+    assert beats == [("top", "1", "3"), ("mid", "2", ""), ("low", "3", "")]
+    (sure,) = (text for text in conclusions if "significant" in text)
+    assert sure.startswith("top scores 1.00 higher than low") and f"% {sure}" in result.to_latex()
+    assert r"top & 1 & \textbf{51.00} {[}51.00, 51.00{]} & 3 &" in result.to_latex()
+
+
+@pytest.mark.parametrize("column", ["source", "what it was given"])
+@pytest.mark.parametrize("references", ["sources.csv", "sources.txt"])
+def test_runs_whose_own_sources_show_another_order_are_refused(cli, tiny, column, references):
+    frame = pd.DataFrame({"source": SOURCES, "output": sentences(30, 2)})
+    frame[["source"]].to_csv("sources.csv", index=False)
+    Path("sources.txt").write_text("\n".join(SOURCES))
+    run = frame.rename(columns={"source": column})
+    run.assign(**{column: "Simplify: " + frame.source.str.upper()}).to_csv("a.csv", index=False)
+    run.iloc[[*range(28), 29, 28]].to_csv("b.csv", index=False)
+    command = "--references", references, "--model", tiny, "--predictions"
+    assert cli("score", *command, "a.csv").status == 0
+    for error in (
+        cli("score", *command, "b.csv").err,
+        cli("compare", *command, "a.csv", "b.csv").err,
+    ):
+        assert "line 30" in error and "belongs to another row" in error
+
+
+def test_ids_that_join_the_wrong_sources_are_refused(cli, tiny):
+    frame = pd.DataFrame({"id": range(30), "source": SOURCES, "output": sentences(30, 2)})
+    frame[["id", "source"]].to_csv("sources.csv", index=False)
+    frame[::-1].assign(id=range(30)).to_csv("renumbered.csv", index=False)
+    frame.assign(source=sentences(30, 9)).to_csv("other.csv", index=False)
+    command = "score", "--references", "sources.csv", "--model", tiny, "--json", "--predictions"
+    assert "is not that row's" in cli(*command, "other.csv").err
+    assert "with --id source" in cli(*command, "renumbered.csv", "--id", "id").err
+    joined = json.loads(cli(*command, "renumbered.csv", "--id", "source").out)["scores"]
+    assert joined[::-1] == approx(plain_scores(tiny, SOURCES, sentences(30, 2)), abs=0.01)

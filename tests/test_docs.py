@@ -11,6 +11,7 @@ from doc_examples import PAGES, ROOT, blocks, shown_runs
 # These pages' examples need a server or a cluster, so they run in the tests that have one.
 ELSEWHERE = {
     "demo": "test_demo.py",
+    "evaluate": "test_paper_table.py",
     "hints": "test_hints.py",
     "files": "test_corpus.py",
     "service": "test_service.py",

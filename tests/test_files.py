@@ -1,22 +1,32 @@
 import csv
 import io
+import itertools
 import json
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
+from pyarrow import parquet
 from pytest import approx
+from scipy import stats
 from tiny_models import plain_scores, sentences
 
+from meaningbert.auditing import paired
+from meaningbert.corpus.tally import Tally
+from meaningbert.files.formats.delimited import unguarded
 from meaningbert.files.labelled import Labelling
 from meaningbert.files.pairs import join_pairs, open_pairs, open_side
 from meaningbert.files.table import Output, Reading
 from meaningbert.files.writing import write_table
+from meaningbert.models.batching import progress_bar
+from meaningbert.scoring.result import Result
+from meaningbert.text.inputs import Row
 
 PAIRS = [
     ('"Go," she said; café', "It’s a test, really."),
@@ -24,7 +34,8 @@ PAIRS = [
     ("007", "1e5"),
     ("None", "two\nlines"),
 ]
-FORMULAS = [("=1+1", "+cat"), ("-dog", "@sum <script>alert(1)</script>")]
+CALL = "@sum <script>alert(1)</script>"
+FORMULAS = [("=1+1", "+cat"), ("-dog", CALL)]
 
 
 def texts(pairs):
@@ -118,7 +129,8 @@ def test_what_is_written_reads_back(suffix, pairs):
     write_table(
         path := Path(f"out{suffix}"), Output(["source", "rewrite", "meaningbert"], lambda: rows)
     )
-    assert texts(open_pairs(path)) == pairs
+    assert [tuple(map(unguarded, pair)) for pair in texts(open_pairs(path))] == pairs
+    assert suffix in (".csv", ".tsv") or texts(open_pairs(path)) == pairs
 
 
 def test_a_space_after_each_comma():
@@ -183,7 +195,11 @@ def test_errors_are_one_line_with_the_cause(cli, tiny):
         "f.jsonl, line 1, column 'output', got None": [
             write("f.jsonl", '{"source":"a","output":null}')
         ],
-        "g.tsv, line 4": [write("g.tsv", "source\trewrite\né\tb\né\tb\n".encode() + b"\xff\tb\n")],
+        "g.tsv, line 3": [
+            write("g.tsv", b"source\trewrite\na\tb\n\xff\tb\n"),
+            "--encoding",
+            "utf-8",
+        ],
         "h.tsv is empty": [write("h.tsv", "")],
         "also an input": [write("i.csv", delimited()), "--output", "./i.csv"],
         "one of: .csv": ["i.csv", "--output", "scores.docx"],
@@ -200,7 +216,7 @@ def test_table_and_json(cli, tiny):
     write("pairs.tsv", delimited(zip(sources, rewrites, strict=True), delimiter="\t"))
     expected = plain_scores(tiny, sources, rewrites)
     result = json.loads(cli("score", "pairs.tsv", "--model", tiny, "--json").out)
-    assert list(result) == ["scores", "meaningbert", "truncated", "hashcode"]
+    assert list(result) == ["scores", "meaningbert", "truncated", "hashcode", "interval"]
     assert result["scores"] == approx(expected, abs=0.01)
     table = cli("score", "pairs.tsv", "--model", tiny).out
     assert all(f"{score:.1f}" in table for score in expected) and result["hashcode"] in table
@@ -228,7 +244,80 @@ def test_formulas_stay_text(cli, tiny):
     assert [(a.value, b.value) for a, b in cells] == FORMULAS
     assert {cell.data_type for row in cells for cell in row} == {"s"}
     assert cli("score", "pairs.csv", "--model", tiny, "--output", "o.csv").err.count("xlsx") == 1
-    assert [tuple(row) for row in pd.read_csv("o.csv").values[:, :2]] == FORMULAS
+    assert pd.read_csv("o.csv").values[:, :2].tolist() == [["'=1+1", "+cat"], ["-dog", "'" + CALL]]
+
+
+@pytest.mark.filterwarnings("ignore:.*formula")
+@pytest.mark.parametrize(("suffix", "delimiter"), [(".csv", ","), (".tsv", "\t")])
+def test_only_what_a_spreadsheet_would_run_is_guarded(suffix, delimiter):
+    live = [
+        "=A1",
+        " \t=1+1",
+        "＝1",
+        "+SUM(1,2)",
+        '-1+HYPERLINK("x")',
+        "@SUM (1)",
+        "-2+3+cmd|'c'!A0",
+    ]
+    exact = [
+        "-5 degrees",
+        "-5 degrees (cold)",
+        "@name",
+        "+44 (0) 20",
+        "- a point",
+        "a = f(b)",
+        "-1",
+    ]
+    rows = [{"=name": text} for text in live + exact]
+    write_table(path := Path(f"out{suffix}"), Output(["=name"], lambda: rows))
+    assert pd.read_csv(path, sep=delimiter)["'=name"].tolist() == ["'" + t for t in live] + exact
+
+
+def test_the_interval_of_the_mean_resamples_whole_sources(cli, tiny):
+    pairs = list(zip(sentences(60, 1), sentences(60, 2), strict=True))
+    scores = plain_scores(tiny, *zip(*pairs, strict=True))
+    expected = stats.bootstrap((scores,), np.mean, method="percentile", rng=0).confidence_interval
+    for copies in (1, 5):
+        command = "score", write("pairs.csv", delimited(pairs * copies)), "--model", tiny
+        low, high = json.loads(cli(*command, "--json").out)["interval"]
+        assert (low, high) == approx(tuple(expected), abs=0.5)
+    assert f"95 % interval: {low:.2f} to {high:.2f}\n" in cli(*command).out
+    write("pairs.csv", delimited(pairs[:4]))
+    assert "too narrow, from only 4 sources" in cli(*command).out
+    write("pairs.csv", delimited(pairs[:1] * 4))
+    assert json.loads(cli(*command, "--json").out)["interval"] is None
+
+
+def test_sources_that_share_a_unit_give_the_same_interval():
+    scores = np.random.default_rng(0).normal(50, 20, 12_000)
+    rows = (Row((f"source {n % 12_000}",), "") for n in range(24_000))
+    tally = Tally([Result(scores.tolist(), [], [], "")] * 2, rows)
+    draws = paired.bootstrap_means(tally.totals[None], tally.sizes, 2000, 0)
+    assert len(tally.sizes) < 12_000 and tally.mean == approx(scores.mean())
+    assert draws.std() == approx(stats.sem(scores), rel=0.1)
+
+
+def test_the_signature_counts_the_references(cli, tiny, scorer, load):
+    texts = {"references": [["a", "b", "c"], ["d"]], "predictions": ["e", "f"]}
+    expected = f"{scorer.signature}|nrefs:1-3|against:references"
+    pd.DataFrame(texts).to_parquet("in.parquet")
+    assert expected in cli("score", "in.parquet", "--model", tiny, "--output", "out.parquet").out
+    assert (
+        parquet.read_schema("out.parquet").metadata[b"meaningbert_signature"].decode() == expected
+    )
+    assert load().compute(**texts)["hashcode"] == expected
+    assert scorer.compute(*texts.values()).signature == expected
+    signature = load(against="sources").compute(sources=["a"], predictions=["b"])["hashcode"]
+    assert signature == f"{scorer.signature}|nrefs:1|against:sources"
+
+
+def test_a_redirected_bar_is_drawn_a_few_times(capsys, monkeypatch):
+    clock = itertools.count()
+    monkeypatch.setattr("tqdm.std.time", lambda: 10 * next(clock))
+    with progress_bar() as report:
+        for done in range(1, 1001):
+            report(done, 1000)
+    assert 3 <= capsys.readouterr().err.count("Scoring") <= 6
 
 
 def test_output_keeps_other_columns_and_earlier_scores(cli, tiny):

@@ -80,12 +80,13 @@ def test_score_answers_what_the_command_prints(client, cli, tiny, tmp_path):
     rows = [{"reference": a, "prediction": b} for a, b in zip(references, predictions, strict=True)]
     (tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
     printed = json.loads(cli("score", "rows.jsonl", "--model", tiny, "--json").out)
+    del printed["interval"]
     answer = client.post("/score", json={"references": references, "predictions": predictions})
     assert answer.json() == {key: approx(value, abs=1e-3) for key, value in printed.items()}
     assert printed["truncated"] == [3] and set(printed) == set(bodies.Scores.model_fields)
     blank, cut = answer.headers.get_list("MeaningBERT-Warning")
     assert "Empty text" in blank and "row 4" in blank and "row 3" in cut
-    assert client.get("/health").json()["hashcode"] == printed["hashcode"]
+    assert printed["hashcode"].startswith(client.get("/health").json()["hashcode"] + "|nrefs:1|")
     assert client.post("/score", json={"references": [], "predictions": []}).json()["scores"] == []
 
 

@@ -1,15 +1,19 @@
+import ast
+import html
 import json
 import os
+import re
 import subprocess
 import sys
 from importlib import metadata
 
 import pytest
 import yaml
+from conftest import ROOT
 from pytest import approx
 from tiny_models import sentences
 
-from meaningbert import MeaningBERTScorer
+from meaningbert import MeaningBERTScorer, metric_path
 from meaningbert.models.catalog import CHECKPOINTS
 
 # Runs as if only requirements.txt were installed.
@@ -54,7 +58,7 @@ def test_the_hub_copy_scores_without_the_package(hub, cli, bundled, tmp_path, ki
     }
     for name, scorer in installed.items():
         assert results[name]["scores"] == approx(scorer.score(*texts), abs=0.01)
-        assert results[name]["hashcode"] == scorer.signature
+        assert results[name]["hashcode"] == scorer.compute(*texts).signature
     assert "pip install sentencex" in results["without splitter"]
 
 
@@ -71,3 +75,19 @@ def test_front_matter_and_refusals(cli, tmp_path):
     assert 'load("someone/meaningbert"' in (tmp_path / "static" / front["app_file"]).read_text()
     shipped = {name for name, checkpoint in CHECKPOINTS.items() if not checkpoint.location}
     assert {path.parent.name for path in tmp_path.glob("static/**/adapter.safetensors")} == shipped
+
+
+def test_the_card_shows_what_its_example_gives_and_the_manuals_figures(cli, tmp_path):
+    cli("export-space", "space", "--repo", "someone/meaningbert", "--static")
+    card = (tmp_path / "space/README.md").read_text()
+    code, shown, citation = map(html.unescape, re.findall("<code>([^<]*)</code></pre>", card))
+    exec(code.replace("someone/meaningbert", metric_path()), names := {})
+    result, shown = names["result"], ast.literal_eval(shown)
+    assert result.pop("hashcode").startswith(shown.pop("hashcode"))
+    assert result == {key: approx(value, abs=0.1) for key, value in shown.items()}
+    assert citation.startswith("@article") and citation in (ROOT / "README.md").read_text()
+    manual = (ROOT / "docs/checkpoints.md").read_text()
+    rows = (re.search(rf"^\| \**{start}.*", manual, re.M)[0] for start in ("Pearson", "Mean of"))
+    measured = dict(zip(*([c.strip(" `*") for c in row.split("|")] for row in rows), strict=True))
+    stated = re.findall("<td>(.*)</td><td>(.*)</td>", card)
+    assert stated and set(stated) <= set(measured.items())

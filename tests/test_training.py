@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -7,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import torch
+import yaml
 from pytest import approx
 from safetensors.torch import load_file, save_file
 from servers import wait_until
@@ -18,7 +20,7 @@ from meaningbert.models.checkpoints import Checkpoint
 from meaningbert.models.pretrained import load_tokenizer
 from meaningbert.training import lean_forward
 from meaningbert.training.examples import training_examples
-from meaningbert.training.model import build_model, save_model
+from meaningbert.training.model import build_model, inherited_settings, save_model, starting_point
 from meaningbert.training.settings import Settings
 from meaningbert.training.splits import split_by_source
 
@@ -212,3 +214,66 @@ def test_no_text_on_either_side_crosses_splits(rated):
     stated.to_csv(rated, index=False)
     with pytest.warns(UserWarning, match="share a text with 1 other pair,.*line 2"):
         assert len(split_by_source({"r": Labelling().read(rated)[0]}, 0)["train"]["r"]) == 159
+
+
+def card_of(folder):
+    """The front matter, and the function that the card's code defines."""
+    card = Path(folder, "README.md").read_text()
+    code = re.search("```python\n(.*?)```", card, re.DOTALL)[1]
+    exec(code.replace('folder = "."', f"folder = {folder!r}"), names := {})
+    return yaml.safe_load(card.split("---")[1]), names["score"]
+
+
+def test_a_run_inherits_from_its_start_and_shows_before_and_after(rated, backbone, cli):
+    own = LEAN | {"lora_layers": 1, "canonical_order": True, "max_length": 40}
+    train(rated, "first", backbone=backbone, epochs=0.1, **own)
+    Path("first/README.md").write_text("---\nlicense: cc-by-4.0\n---")
+    command = "train", rated, "--start-from", "./first", "--learning-rate", 1e-2, "--output"
+    run = cli(*command, "more")
+    assert re.search(r"\| before .*\n.*\| after ", run.out) and "too small" in run.out
+    assert own.items() <= inherited_settings(Checkpoint("more").locate()).items()
+    facts = json.loads(Path("more/audit.json").read_text())
+    held = split_by_source({"r": Labelling().read(rated)[0]}, seed=0)["test"]["r"]
+    for name, report in (("first", facts["before"]), ("more", facts)):
+        scores = MeaningBERTScorer(f"./{name}").score(*zip(*(p[:2] for p in held), strict=True))
+        expected = pd.Series(scores).corr(pd.Series([pair.rating for pair in held]))
+        assert report["files"][0]["ratings"]["pearson"]["value"] == approx(expected, abs=1e-3)
+    cli(*command, "longer", "--epochs", 0.1, "--max-length", 256)
+    assert "max_length:256" in MeaningBERTScorer("./longer").signature
+    cli("merge", "./more", "plain")
+    front, score = card_of("plain")
+    assert front["license"] == "cc-by-4.0" and "| before " in Path("plain/README.md").read_text()
+    expected = MeaningBERTScorer("./more", long_text="truncate").score(*TEXTS)
+    assert list(map(score, *TEXTS)) == approx(expected, abs=0.01)
+    cli("train", rated, "--backbone", "plain", "--epochs", 0.1, "--output", "again")
+    assert re.search("max_length:40.*order:canonical", MeaningBERTScorer("./again").signature)
+
+
+@pytest.mark.parametrize(
+    ("name", "recipe"),
+    [
+        ("open-small", LEAN | {"lora_rank": 48, "lora_layers": 0}),
+        ("open-large", LEAN | {"lora_rank": 12, "lora_layers": 12}),
+        ("bundled", {"lora_rank": 14, "lora_layers": 0, "no_dropout": False}),
+    ],
+)
+def test_a_shipped_adapter_passes_on_its_recipe(name, recipe):
+    inherited = inherited_settings(starting_point(Settings(start_from=name)))
+    assert (recipe | {"max_length": 512, "canonical_order": True}).items() <= inherited.items()
+
+
+def test_a_merged_checkpoint_can_be_shared(cli):
+    assert cli("merge", "open-small", "plain").status == 0
+    Path("usual").touch()
+    assert {path.stat().st_mode for path in Path("plain").iterdir()} == {
+        Path("usual").stat().st_mode
+    }
+    front, score = card_of("plain")
+    assert front["license"] == "cc-by-sa-4.0"
+    assert front["base_model"] == "cross-encoder/nli-deberta-v3-xsmall"
+    terms = Path("plain/TERMS.md").read_text()
+    assert "# Terms of the `open-large`" in terms and "](../" not in terms
+    texts = ["The old bridge was shut after the storm.", "It rained.", ""]
+    pairs = texts, ["The bridge was shut.", "It rained all day long.", "Rain."]
+    expected = MeaningBERTScorer("open-small").score(*pairs)
+    assert list(map(score, *pairs)) == approx(expected, abs=0.01)

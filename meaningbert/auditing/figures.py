@@ -1,10 +1,11 @@
 """The audit's statistics, as pure functions of scores and labels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from ..basics.extras import require
+from .paired import FEW_UNITS
 from .report import Agreement, Class, Control, Estimate, Separation, Symmetry, Threshold
 
 _FOLDS = 10
@@ -14,21 +15,32 @@ def agreement(
     scores: np.ndarray, ratings: np.ndarray, sources: Sequence[str], resamples: int, seed: int
 ) -> Agreement:
     """Correlations and RMSE with 95 % intervals. Rewrites of one source are resampled together."""
-    _, source_of = np.unique(sources, return_inverse=True)
-    count, rng = source_of.max() + 1, np.random.default_rng(seed)
-    draws = []
-    for _ in range(resamples):
-        copies = np.bincount(rng.integers(count, size=count), minlength=count)[source_of]
-        draws.append(_agreement(np.repeat(scores, copies), np.repeat(ratings, copies)))
+    count = len(set(sources))
+    drawn = resampled_rows(sources, resamples if count >= FEW_UNITS else 0, seed)
+    draws = [_agreement(scores[rows], ratings[rows]) for rows in drawn]
     figures = {}
     for name, value in _agreement(scores, ratings).items():
         values = [draw[name] for draw in draws if draw[name] is not None]
-        usable = values and count > 1
         low, high = (
-            np.percentile(np.array(values), [2.5, 97.5]).tolist() if usable else (None, None)
+            np.percentile(np.array(values), [2.5, 97.5]).tolist() if values else (None, None)
         )
         figures[name] = Estimate(value, low, high)
-    return Agreement(len(scores), int(count), **figures)
+    return Agreement(len(scores), count, **figures)
+
+
+def resampled_rows(sources: Sequence[str], resamples: int, seed: int) -> Iterator[np.ndarray]:
+    _, source_of = np.unique(sources, return_inverse=True)
+    count, rng = source_of.max() + 1, np.random.default_rng(seed)
+    for _ in range(resamples):
+        copies = np.bincount(rng.integers(count, size=count), minlength=count)[source_of]
+        yield np.repeat(np.arange(len(sources)), copies)
+
+
+def auc(kept: np.ndarray, flipped: np.ndarray) -> float | None:
+    if not (len(kept) and len(flipped)):
+        return None
+    ranks = require("scipy.stats", "audit").rankdata(np.concatenate([kept, flipped]))
+    return float((ranks[: len(kept)].mean() - (len(kept) + 1) / 2) / len(flipped))
 
 
 def separation(
@@ -36,15 +48,11 @@ def separation(
 ) -> Separation:
     """Each class's mean, and the chance that a keeping pair outscores a reversing one."""
     kept, flipped = (scores[[k is wanted for k in keeps]] for wanted in (True, False))
-    auc = None
-    if len(kept) and len(flipped):
-        ranks = require("scipy.stats", "audit").rankdata(np.concatenate([kept, flipped]))
-        auc = float((ranks[: len(kept)].mean() - (len(kept) + 1) / 2) / len(flipped))
     classes = {}
     for label, verdict in sorted(dict(zip(labels, keeps, strict=True)).items()):
         chosen = scores[[other == label for other in labels]]
         classes[label] = Class(len(chosen), float(chosen.mean()), verdict)
-    return Separation(auc, classes)
+    return Separation(auc(kept, flipped), classes)
 
 
 def threshold(

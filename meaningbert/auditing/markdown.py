@@ -1,17 +1,20 @@
 """Presents an audit as Markdown, for the terminal and for model cards."""
 
 import itertools
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple, replace
 
-from ..reports.tables import Rows, markdown_table, one_line
-from .report import Audit, Estimate
+from ..basics.wording import counted
+from ..reports.tables import Rows, as_markdown, markdown_table, one_line
+from .paired import FEW_UNITS
+from .report import Audit, Contrast, Estimate
 
 _FIGURES = {"pearson": 3, "spearman": 3, "kendall": 3, "rmse": 1}
 _ROLES = {True: "keeps", False: "reverses", None: "not in the AUC"}
 
 
 def audit_markdown(report: Audit) -> str:
-    rated, classed, cuts, checks = [], [], [], []
+    rated, classed, cuts, checks, small = [], [], [], [], []
     named = (
         [own, *(replace(g, file=f"{own.file}: {g.file}") for g in own.groups)]
         for own in report.files
@@ -26,6 +29,8 @@ def audit_markdown(report: Audit) -> str:
         if ratings := entry.ratings:
             cells = [_with_interval(getattr(ratings, n), digits) for n, digits in _FIGURES.items()]
             rated.append([entry.file, ratings.pairs, *cells])
+            if ratings.sources < FEW_UNITS:
+                small.append(f"{entry.file} has {counted(ratings.sources, 'source')}")
         if classes := entry.classes:
             auc = "n/a" if classes.auc is None else f"{classes.auc:.3f}"
             classed += [
@@ -61,9 +66,30 @@ def audit_markdown(report: Audit) -> str:
         (["Check", "Pairs", "Result"], checks),
     ]
     parts = [markdown_table(header, rows) for header, rows in tables if rows]
+    if small:
+        note = f"The sample is too small for intervals, which take {FEW_UNITS} sources: "
+        parts.insert(1, as_markdown(f"{note}{', '.join(small)}. Rate more before you rely on it."))
     return "\n\n".join(parts + ([f"`{report.signature}`"] if report.signature else []))
+
+
+def side_by_side(audits: Mapping[str, Audit], contrasts: Sequence[Contrast]) -> str:
+    """Several models on the same files, and whether they differ."""
+    rows = []
+    for entries in zip(*(audit.files for audit in audits.values()), strict=True):
+        for name, entry in zip(audits, entries, strict=True):
+            row = {"File": entry.file, "Model": name, "Pairs": str(entry.pairs)}
+            for figure in ("Pearson", "Spearman", "RMSE") if entry.ratings else ():
+                own = getattr(entry.ratings, figure.lower())
+                row[figure] = _with_interval(own, _FIGURES[figure.lower()])
+            if entry.classes and entry.classes.auc is not None:
+                row["AUC"] = f"{entry.classes.auc:.3f}"
+            rows.append(row)
+    header = list(dict.fromkeys(name for row in rows for name in row))
+    table = markdown_table(header, [[row.get(name, "") for name in header] for row in rows])
+    said = [f"- {as_markdown(f'{own.file}: {own.conclusion}')}" for own in contrasts]
+    return "\n".join([table, "", *said]).rstrip()
 
 
 def _with_interval(figure: Estimate, digits: int) -> str:
     value, low, high = ("n/a" if v is None else f"{v:.{digits}f}" for v in astuple(figure))
-    return f"{value} [{low}, {high}]"
+    return value if figure.low is None else f"{value} [{low}, {high}]"

@@ -1,6 +1,6 @@
 """An audit's findings. The field names are the keys of its JSON."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 
@@ -87,11 +87,26 @@ class Symmetry:
 
 
 @dataclass(frozen=True)
+class Contrast:
+    """Two models on one file. With too few sources, there is no interval and no p."""
+
+    file: str
+    figure: str
+    higher: str
+    lower: str
+    values: list[float]
+    difference_interval: list[float] | None
+    p: float | None
+    conclusion: str
+
+
+@dataclass(frozen=True)
 class Audit:
     signature: str | None
     files: list[FileFigures]
     controls: dict[str, Control | None]
     symmetry: Symmetry
+    scores: dict[str, list[float]] = field(repr=False)  # by file, and not in the JSON
 
     def to_dict(self, **more: object) -> dict[str, Any]:
         controls = {

@@ -3,25 +3,31 @@
 import os
 import random
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
 
 from ..basics.extras import require
+from ..basics.options import option
 from ..files.columns import matching, normal
 from ..files.labelled import LabelledPair, Labelling, split_name
 from ..files.opening import open_table
+from ..files.pairs import unused_name
 from ..files.table import PathLike
-from ..scoring.registry import resolve_scorer
+from ..models.catalog import resolve
+from ..reports.tables import as_markdown
+from ..scoring.registry import METRICS, resolve_scorer
 from ..scoring.scorer import Scorer
 from ..text.inputs import Pair, is_blank
 from . import figures
+from .contrasts import contrasts
 from .controls import surface_pairs, unrelated_pairs
 from .labels import file_figures
+from .markdown import audit_markdown, side_by_side
 from .plot import check_plot_path, draw
-from .report import Audit
+from .report import Audit, Contrast
 
 Score = Callable[[list[str], list[str]], Sequence[float]]
 
@@ -29,10 +35,31 @@ BUILT_IN = Path(__file__).with_name("model_written_pairs.tsv")
 _MOST_CONTROLS = 500
 
 
+@dataclass(frozen=True)
+class Audits:
+    """One model's audit, or those of several with their contrasts."""
+
+    models: dict[str, Audit]
+    contrasts: list[Contrast]
+    notes: list[str]
+
+    def to_dict(self, split: str | None) -> dict[str, Any]:
+        facts = {name: audit.to_dict() for name, audit in self.models.items()}
+        several = {"format": 1, "models": facts, "contrasts": list(map(asdict, self.contrasts))}
+        return {**facts.get("", several), "split": split, "notes": self.notes}
+
+    def to_markdown(self) -> str:
+        if "" in self.models:
+            return audit_markdown(self.models[""])
+        parts = (f"## {as_markdown(n)}\n\n{audit_markdown(own)}" for n, own in self.models.items())
+        return "\n\n".join([side_by_side(self.models, self.contrasts), *parts])
+
+
 def audit(
     files: PathLike | Sequence[PathLike] = (),
     model: PathLike | Scorer | Score | None = None,
     *,
+    models: Sequence[Any] | Mapping[str, Any] | None = None,
     split: str | None = None,
     identical: PathLike | None = None,
     unrelated: PathLike | None = None,
@@ -56,18 +83,31 @@ def audit(
 
     `model` is a checkpoint, with the scorer's `options`; or any object with a method
     `score(sources, candidates)`, or such a function, that gives scores from 0 to 100.
+    `models` takes several instead, in a list or by name, and tests their differences.
     """
     labelling = Labelling.among(locals())
     controls = {"identical": identical, "unrelated": unrelated}
-    report, notes = audit_files(
-        files, model, labelling, controls, split, plot, resamples, seed, **options
-    )
-    return report.to_dict(split=split, notes=notes)
+    own = labelling, controls, split, plot, resamples, seed
+    return audit_files(files, named_models(model, models), *own, **options).to_dict(split)
+
+
+def named_models(model: Any, models: Sequence[Any] | Mapping[str, Any] | None) -> dict[str, Any]:
+    if models is None:
+        return {"": model}
+    if model is not None or isinstance(models, str) or not models:
+        raise ValueError(f"List all the models in {option('models')}, and no other beside it.")
+    if isinstance(models, Mapping):
+        return {str(name): own for name, own in models.items()}
+    named: dict[str, Any] = {}
+    for own in models:
+        name = own if isinstance(own, str | os.PathLike) else getattr(own, "__name__", "model")
+        named[unused_name(str(name), list(named))] = own
+    return named
 
 
 def audit_files(
     files: PathLike | Sequence[PathLike],
-    model: PathLike | Scorer | Score | None,
+    models: Mapping[str, Any],
     labelling: Labelling,
     controls: Mapping[str, PathLike | None],
     split: str | None,
@@ -75,11 +115,16 @@ def audit_files(
     resamples: int,
     seed: int,
     **options: Any,
-) -> tuple[Audit, list[str]]:
+) -> Audits:
     require("scipy", "audit")
     paths = [files] if isinstance(files, str | os.PathLike) else list(files)
     if plot:
         check_plot_path(plot)
+    if len(models) > 1:
+        if plot:
+            raise ValueError(f"{option('plot')} draws one model. Audit that one alone.")
+        for name in (own for own in models.values() if isinstance(own, str) and own not in METRICS):
+            resolve(name)  # so that a slip in the last name does not wait for the first model
     sets, notes = {}, []
     for path in paths:
         pairs, found = labelling.read(path)
@@ -92,8 +137,20 @@ def audit_files(
         if control:
             given[name], found = _read_controls(control, labelling, split)
             notes += found
-    scorer = resolve_scorer(cast(Scorer, model), **options)  # a user's own is passed through
-    return audit_sets(sets, scorer, given, resamples, seed, plot), notes
+    audits = {
+        name: audit_sets(sets, _loaded(model, options), given, resamples, seed, plot)
+        for name, model in models.items()
+    }
+    return Audits(
+        audits, contrasts(sets, audits, resamples, seed) if len(audits) > 1 else [], notes
+    )
+
+
+def _loaded(model: Any, options: dict[str, Any]) -> Scorer | Score:
+    """A sibling may be named like a checkpoint, and a user's own scorer is passed through."""
+    if isinstance(model, str) and model in METRICS:
+        return resolve_scorer(None, **options | {"metric": model})
+    return resolve_scorer(model, **options)
 
 
 def audit_sets(
@@ -120,7 +177,8 @@ def audit_sets(
     if plot:
         draw(scatters, control_scores, plot)
     symmetry = figures.symmetry(scores_of(distinct), scores_of(mirrored))
-    return Audit(getattr(scorer, "signature", None), entries, checks, symmetry)
+    by_file = {name: scores_of([row[:2] for row in rows]).tolist() for name, rows in sets.items()}
+    return Audit(getattr(scorer, "signature", None), entries, checks, symmetry, by_file)
 
 
 def _in_split(pairs: list[LabelledPair], split: str | None, path: PathLike) -> list[LabelledPair]:

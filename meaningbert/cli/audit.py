@@ -12,6 +12,8 @@ def register(commands: Any) -> None:
     parser = add_command(commands, "audit", run, "Measure a model on labels and sanity checks.")
     add = parser.add_argument
     add("files", nargs="*", metavar="FILE", help="rated or labelled pairs; default: a built-in set")
+    text = "several checkpoints, semscore or nli: test which agrees better"
+    add("--models", nargs="+", metavar="MODEL", help=text)
     add("--split", help="use only this value of a file's split column")
     add("--identical", metavar="FILE", help="control pairs; default: built from the files")
     add("--unrelated", metavar="FILE", help="likewise")
@@ -23,7 +25,7 @@ def register(commands: Any) -> None:
     add("--check", action="store_true", help="measure `check` instead, and suggest a --max-risk")
     add_policy_flags(parser.add_argument_group("with --check"))
     add_column_flags(parser, labelled=True)
-    add_model_flags(parser)
+    add_model_flags(parser, several="--models")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -33,17 +35,16 @@ def run(args: argparse.Namespace) -> None:
         raise ValueError("--allow, --deny, --protect, --max-risk and --nli-model need --check.")
     if args.by and not args.files:
         raise ValueError("--by names a column of your files. Pass one, or leave it out.")
-    from ..auditing.markdown import audit_markdown
-    from ..auditing.run import audit_files
+    from ..auditing.run import audit_files, named_models
     from ..files.labelled import Labelling
 
     options, labelling = model_options(args), Labelling.among(vars(args))
     controls = {"identical": args.identical, "unrelated": args.unrelated}
     own = labelling, controls, args.split, args.plot, args.resamples, args.seed
-    report, notes = audit_files(args.files, options.pop("model", None), *own, **options)
-    show_notes(notes)
-    facts = report.to_dict(split=args.split, notes=notes)
-    print(json.dumps(facts, indent=2) if args.json else audit_markdown(report))
+    models = named_models(options.pop("model", None), args.models)
+    report = audit_files(args.files, models, *own, **options)
+    show_notes(report.notes)
+    print(json.dumps(report.to_dict(args.split), indent=2) if args.json else report.to_markdown())
 
 
 def _audit_check(args: argparse.Namespace) -> None:
@@ -54,7 +55,7 @@ def _audit_check(args: argparse.Namespace) -> None:
     options = model_options(args)
     if not args.files:
         raise ValueError("--check measures on your own labelled rows. Pass a file of them.")
-    unused = [n for n in ("identical", "unrelated", "plot", "by") if getattr(args, n)]
+    unused = [n for n in ("identical", "unrelated", "plot", "by", "models") if getattr(args, n)]
     for name in unused + [name for name in ("metric", "labels") if name in options]:
         raise ValueError(f"{flag(name)} does not go with --check. Leave it out.")
     policy = Policy.of(args.allow, args.deny, args.protect, args.max_risk)

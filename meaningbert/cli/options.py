@@ -46,6 +46,8 @@ class _Store(argparse.Action):
                 values = [*earlier, *values]
             elif str(self.metavar).startswith(("FILE", "COLUMN")) and values != earlier:
                 parser.error(f"{typed} takes one value, but got {earlier} and {values}")
+            elif self.dest in ("model", "metric") and (several := parser.get_default("several")):
+                parser.error(f"{typed} takes one value. For several, use {several}")
         setattr(namespace, self.dest, values)
 
 
@@ -57,8 +59,13 @@ def add_command(commands: Any, name: str, run: Any, summary: str) -> argparse.Ar
 
 
 def add_model_flags(
-    parser: argparse.ArgumentParser, without: Iterable[str] = (), default: str = DEFAULT
+    parser: argparse.ArgumentParser,
+    without: Iterable[str] = (),
+    default: str = DEFAULT,
+    several: str | None = None,
 ) -> None:
+    """`several` is the command's flag for more than one model."""
+    parser.set_defaults(several=several)
     group = parser.add_argument_group("model")
     for name, settings in _MODEL_FLAGS.items():
         if name == "model":

@@ -16,14 +16,18 @@ from typing import TYPE_CHECKING, Any
 from ..basics.wording import counted
 from ..reports.tables import one_line, text_table
 from ..scoring.registry import DEFAULT_METRIC, resolve_scorer, scorer_type
+from ..scoring.signature import with_inputs
 from .options import FAILED, add_command, add_model_flags, model_options, show_notes
 from .pairs import add_pair_flags, open_named_pairs
 from .scoring import add_ray_flags, backend_for
 
 if TYPE_CHECKING:
     from ..corpus.run import Backend
+    from ..corpus.tally import Tally
     from ..files.pairs import FileRow, Pairs
     from ..scoring.result import Result
+
+_RESAMPLES = 10_000
 
 
 def register(commands: Any) -> None:
@@ -57,14 +61,18 @@ def run(args: argparse.Namespace) -> int:
     # With nowhere to save work, a broken row should stop the run before any is done.
     items = pairs.read() if args.output else list(pairs.read())
     from ..corpus.run import scored, write_scored
+    from ..corpus.tally import Tally
 
     backend = _backend(args)
     with scored(pairs, backend, args.output) as results:
+        tally = Tally(results(), (item.row for item in pairs.read()))
+        signature = with_inputs(backend.signature, tally.nrefs)
         if args.output:
-            write_scored(pairs, results, args.output, keeps)
-        mean = _present(args, pairs, backend, results(), keeps, items, labels)
-    if args.fail_under is not None and not mean >= args.fail_under:
-        show_notes([f"The mean, {mean:.4f}, is not at least {args.fail_under:g}."])
+            write_scored(pairs, results, args.output, keeps, signature=signature)
+        flagged = backend.result_type([], [], [], signature)
+        _present(args, pairs, flagged, tally, results(), keeps, items, labels)
+    if args.fail_under is not None and not tally.mean >= args.fail_under:
+        show_notes([f"The mean, {tally.mean:.4f}, is not at least {args.fail_under:g}."])
         return FAILED
     return 0
 
@@ -82,37 +90,39 @@ def _backend(args: argparse.Namespace) -> "Backend":
 def _present(
     args: argparse.Namespace,
     pairs: "Pairs",
-    backend: "Backend",
+    flagged: "Result",
+    tally: "Tally",
     results: Iterable["Result"],
     keeps: Callable[[float], bool],
     items: Iterable["FileRow"],
     labels: dict[str | int, str] | None,
-) -> float:
-    """Returns the mean."""
+) -> None:
+    """`flagged` is empty, and collects the rows that were blank or cut."""
+    from ..auditing import paired
     from ..scoring.notices import ROWS_SAMPLED, notices_of, paragraph_advice
 
-    kind, groups = backend.result_type, defaultdict(list)
+    kind, signature, groups = type(flagged), flagged.signature, defaultdict(list)
     joined = len(pairs.tables) > 1
     keys = ((joined and item.id) or number for number, item in enumerate(pairs.read(), 1))
     if args.json or not args.output:
-        whole = kind.joined(results, backend.signature)
+        whole = kind.joined(results, signature)
         results = [whole]
     rows = kept = 0
-    flagged = kind([], [], [], backend.signature)
-    total = 0.0
     for result in results:
         flagged.blank.extend(rows + row for row in result.blank)
         flagged.truncated.extend(rows + row for row in result.truncated)
         rows, kept = rows + len(result.scores), kept + sum(map(keeps, result.scores))
-        total += math.fsum(result.scores)
         if labels:
             for score, key in zip(result.scores, keys, strict=False):
                 groups[labels[key]].append(score)
     means = {g: {"rows": len(s), "mean": statistics.fmean(s)} for g, s in sorted(groups.items())}
-    mean, style = total / rows if rows else math.nan, f".{max(2, kind.digits)}f"
+    mean, style, interval = tally.mean, f".{max(2, kind.digits)}f", None
+    if (sources := len(tally.sizes)) > 1:
+        draws = paired.bootstrap_means(tally.totals[None], tally.sizes, _RESAMPLES, seed=0)
+        interval = paired.interval(draws)
     sample = list(itertools.islice(pairs.read(), ROWS_SAMPLED))
     texts = [item.row for item in sample]
-    show_notes(paragraph_advice(backend.signature, texts))
+    show_notes(paragraph_advice(signature, texts))
 
     def name(row: int) -> str:
         return sample[row].name(pairs.tables[-1].unit) if row < len(sample) else f"pair {row + 1}"
@@ -121,15 +131,15 @@ def _present(
         warnings.warn(notice, stacklevel=1)
     filtered = math.isfinite(args.min_score) or math.isfinite(args.max_score)
     if args.json:
-        extra: dict[str, Any] = {}
+        extra: dict[str, Any] = {"interval": interval}
         if args.id_column:
-            extra = {"ids": [item.id for item in items], "missing_ids": pairs.missing_ids}
+            extra |= {"ids": [item.id for item in items], "missing_ids": pairs.missing_ids}
         if filtered:
             extra["kept"] = [row for row, score in enumerate(whole.scores) if keeps(score)]
         if args.by:
             extra["groups"] = means
         print(json.dumps({**whole.to_dict(), **extra}))
-        return mean
+        return
     if not args.output:
         print(
             _table(whole, items, keeps, "Id" if args.id_column else pairs.tables[-1].unit.title()),
@@ -143,11 +153,15 @@ def _present(
     print(
         f"Mean {kind.label}: {format(mean, style) if rows else 'n/a'} over {counted(rows, 'row')}"
     )
+    if interval:
+        few = f" (too narrow, from only {sources} sources)" * (sources < paired.FEW_UNITS)
+        print(f"95 % interval: {interval[0]:{style}} to {interval[1]:{style}}{few}")
+    elif rows:
+        show_notes(["All rows have one source, so their mean has no interval."])
     if args.output or filtered:
         left = counted(kept, "row")
         print(f"Wrote {left} to {args.output}" if args.output else f"Kept {left}")
-    print(f"Signature: {backend.signature}")
-    return mean
+    print(f"Signature: {signature}")
 
 
 def _table(

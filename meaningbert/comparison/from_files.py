@@ -8,7 +8,9 @@ from typing import Any
 from ..basics.options import option
 from ..files.compression import inner_name
 from ..files.ids import aligned_rows
+from ..files.order import check_order
 from ..files.pairs import join_pairs, unused_name
+from ..files.sides import text_column
 from ..files.table import Table
 from .result import Comparison
 
@@ -23,6 +25,8 @@ def read_systems(
         )
     if not outputs[0].source.reading.id_column:
         aligned_rows([*references, *outputs])  # all at once, so that its advice fits them all
+        for table in outputs[1:]:
+            check_order(outputs[0], table, text_column(table, "prediction", alone=True))
     sources: dict[Any, Any] = {}
     systems: dict[str, dict[Any, str]] = {}
     notes: list[str] = []

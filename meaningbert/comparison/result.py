@@ -2,6 +2,7 @@
 
 import functools
 import warnings
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,15 +13,17 @@ from ..basics.wording import counted
 from ..checking.checker import load_checker
 from ..checking.explanation import Explanation
 from ..files.atomic import replacing
-from ..files.table import Output, PathLike
-from ..files.writing import check_output, write_table
+from ..files.table import PathLike
+from ..files.writing import check_output
 from ..reports.html import render
-from ..reports.tables import as_markdown, latex_table, markdown_table, one_line, text_table
+from ..reports.tables import Cell, as_markdown, latex_table, markdown_table, one_line, text_table
 from ..scoring.meaning import MeaningBERTScorer
-from ..scoring.result import Result
 from ..scoring.scorer import Scorer
-from ..text.inputs import Pair, Row
-from .standings import Method, Standings
+from ..text.inputs import Pair
+from .measure import Texts
+from .saved import write_saved
+from .standings import Method
+from .tables import Figures, columns_of
 
 ROWS_SHOWN = 5
 
@@ -36,44 +39,57 @@ class ShownRow(NamedTuple):
 
 @dataclass(frozen=True)
 class Comparison:
-    """`systems` holds each one's figures, the baseline first; `ids` and `scores` go row by row."""
+    """`systems` holds each one's figures, the baseline first; `ids` and `scores` go row by row.
 
-    overall: Standings
-    groups: dict[str, Standings]
+    With several metrics, those are of the first that scores rows, and `to_dict` has them all.
+    """
+
+    whole: list[Figures]
+    groups: dict[str, list[Figures]]
     method: Method
     unit: str
-    ids: list[Any] = field(repr=False)
+    texts: Texts = field(repr=False)
     labels: list[str] | None = field(repr=False)
     left_out: int
     notices: list[str]
-    rows: dict[str, list[Row]] = field(repr=False)
-    result: Result = field(repr=False)
-    scorer: Scorer = field(repr=False)
+    scorer: Scorer | None = field(repr=False)
 
-    systems = property(lambda self: [asdict(system) for system in self.overall.systems])
-    regressions = property(lambda self: self.overall.regressions)
+    lead = property(lambda self: next(own for own in self.whole if own.standings))
+    systems = property(lambda self: [asdict(system) for system in self.lead.standings.systems])
+    ids = property(lambda self: self.texts.ids)
     resamples = property(lambda self: self.method.resamples)
     seed = property(lambda self: self.method.seed)
-    signature = property(lambda self: self.result.signature)
+    signature = property(lambda self: self.lead.measure.signature)
+
+    @property
+    def regressions(self) -> list[str]:
+        """The systems that any metric puts significantly below the baseline."""
+        worse = {name for own in self.whole if own.standings for name in own.standings.regressions}
+        return [name for name in self.texts.rows if name in worse]
 
     @functools.cached_property
     def scores(self) -> dict[str, list[float]]:
-        table = np.reshape(self.result.scores, (len(self.rows), -1))
-        return dict(zip(self.rows, table.tolist(), strict=True))
+        table = self.lead.measure.scores(self.texts)
+        return dict(zip(self.texts.rows, table.tolist(), strict=True))
 
     def to_dict(self) -> dict[str, Any]:
-        groups = {label: standings.to_dict() for label, standings in self.groups.items()}
+        metrics = {}
+        for place, own in enumerate(self.whole):
+            groups = {label: _facts(table[place]) for label, table in self.groups.items()}
+            metrics[own.measure.name] = {**_facts(own), "hashcode": own.measure.signature}
+            metrics[own.measure.name] |= {"groups": groups} if self.labels else {}
         return {
             "format": 1,
             "rows": len(self.ids),
             "left_out": self.left_out,
-            **self.overall.to_dict(),
+            **_facts(self.lead),
             "resamples": self.resamples,
             "seed": self.seed,
             "hashcode": self.signature,
             "resampled_by": self.unit,
-            **({"groups": groups} if self.labels else {}),
+            **metrics[self.lead.measure.name],
             "notices": self.notices,
+            **({"metrics": metrics} if self.whole[1:] else {}),
         }
 
     def __str__(self) -> str:
@@ -81,7 +97,7 @@ class Comparison:
             "\n".join([text_table(header, rows), "", *map(one_line, conclusions)])
             for header, rows, conclusions in self.tables()
         ]
-        return "\n\n".join([*parts, f"{self.caption()}\n{self.signature}"])
+        return "\n\n".join([*parts, "\n".join(map(one_line, [self.caption(), *self.signatures()]))])
 
     def to_markdown(self) -> str:
         parts = [
@@ -90,29 +106,30 @@ class Comparison:
             )
             for header, rows, conclusions in self.tables()
         ]
-        return "\n\n".join([*parts, self.caption(), f"`{self.signature}`"])
+        signatures = (f"`{one_line(own).replace('`', ' ')}`" for own in self.signatures())
+        return "\n\n".join([*parts, as_markdown(self.caption()), *signatures])
 
     def to_latex(self) -> str:
-        # The table against a baseline is already as wide as a page.
-        columns = slice(None if self.method.rank else 4)
-        parts = [
-            latex_table(h[columns], [row[columns] for row in rows]) for h, rows, _ in self.tables()
-        ]
-        return f"% {self.caption()}\n% {self.signature}\n" + "\n\n\\medskip\n".join(parts)
+        def comments(lines: list[str]) -> str:
+            return "".join(f"% {one_line(line)}\n" for line in lines)
 
-    def write_scores(self, path: PathLike) -> None:
+        parts = [
+            comments(conclusions) + latex_table(header, rows, self._legend())
+            for header, rows, conclusions in self._tables(brief=True)
+        ]
+        opening = [self.caption(), *self.signatures(), r"Needs \usepackage{booktabs}."]
+        return comments(opening) + "\n\n\\medskip\n".join(parts)
+
+    def write_scores(self, path: PathLike, carried: Mapping[str, list[Any]] | None = None) -> None:
         """One row for each system and id, in the format of the file's extension."""
         check_output(Path(path), ())
-        columns = {"id": self.ids, **({"group": self.labels} if self.labels else {})}
-        columns = {name: values * len(self.rows) for name, values in columns.items()}
-        rows = [(name, *row) for name, system in self.rows.items() for row in system]
-        columns["system"] = [name for name, _, _ in rows]
-        columns["reference"] = [list(texts) if texts[1:] else texts[0] for _, texts, _ in rows]
-        columns |= {"prediction": [text for _, _, text in rows], **self.result.columns()}
-        records = [
-            dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
+        measures = [own.measure for own in self.whole]
+        groups = [
+            self.texts.only([n for n, own in enumerate(self.labels or ()) if own == label])
+            for label in self.groups
         ]
-        write_table(Path(path), Output(list(columns), lambda: records, self.signature))
+        facts = self.labels, self.left_out, carried or {}
+        write_saved(Path(path), self.texts, measures, groups, *facts)
 
     def write_report(self, path: PathLike, explain: bool = True) -> None:
         """Write one self-contained page. `explain` aligns the worst rows, with the NLI model."""
@@ -122,13 +139,29 @@ class Comparison:
 
     def tables(self) -> list[tuple[list[str], list[list[str]], list[str]]]:
         """A header, rows and conclusions for all rows, then for each group."""
-        titled = [("System", self.overall)] + [
-            (f"{label or '(no label)'}, {counted(group.rows, 'row')}", group)
-            for label, group in self.groups.items()
-        ]
         return [
-            (*_table(title, own, self.method.digits), own.conclusions()) for title, own in titled
+            (header, [list(map(str, row)) for row in rows], conclusions)
+            for header, rows, conclusions in self._tables(brief=False)
         ]
+
+    def _tables(self, brief: bool) -> Iterator[tuple[list[str], list[list[Cell]], list[str]]]:
+        titled = [("System", self.whole)] + [
+            (f"{label or '(no label)'}, {counted((self.labels or []).count(label), 'row')}", table)
+            for label, table in self.groups.items()
+        ]
+        for title, table in titled:
+            order, columns = columns_of(table, brief)
+            cells = zip(map(Cell, order), *(own for _, own in columns), strict=True)
+            conclusions = [
+                f"{own.measure.name}: {text}" if table[1:] else text
+                for own in table
+                for text in (own.standings.conclusions() if own.standings else ())
+            ]
+            yield [title, *(name for name, _ in columns)], list(map(list, cells)), conclusions
+
+    def signatures(self) -> list[str]:
+        named = [f"{own.measure.name}: {own.measure.signature}" for own in self.whole]
+        return named if named[1:] else [self.signature]
 
     def caption(self) -> str:
         left_out = f" ({self.left_out} more left out)" if self.left_out else ""
@@ -137,15 +170,31 @@ class Comparison:
             f"Compared on {len(self.ids)} shared rows{left_out}. Bootstrap intervals and a paired "
             f"two-sided permutation test: {self.resamples} resamples{whole}, seed {self.seed}."
         )
-        if ranking := self.overall.ranking:
+        if ranking := self.lead.standings.ranking:
             caption += (
                 f" All {len(ranking.pairs)} pairs are tested with {ranking.resamples} resamples "
-                "and Holm's correction. No two systems in a cluster differ at p < 0.05."
+                "and Holm's correction."
             )
-        return caption
+            caption += " No two systems in a cluster differ at p < 0.05." * (not self.whole[1:])
+        return " ".join([caption, *self._legend()])
+
+    def _legend(self) -> list[str]:
+        legend = []
+        if self.method.rank:
+            sign = ">" if self.whole[1:] else "Beats:"
+            legend.append(f"{sign} the ranks that a system is better than (p < 0.05, Holm).")
+        elif self.whole[1:]:
+            legend.append("* differs from the first system (p < 0.05, Holm).")
+        if untested := [own.measure.name for own in self.whole if not own.standings]:
+            legend.append(f"Corpus-level, and so not tested: {', '.join(untested)}.")
+        if lower := [own.measure.name for own in self.whole if own.measure.lower_is_better]:
+            legend.append(f"Lower is better: {', '.join(lower)}.")
+        if any(own.measure.cut(self.texts).any() for own in self.whole):
+            legend.append("Cut: rows that were read only up to the token limit.")
+        return legend
 
     def worst_rows(self, name: str) -> list[ShownRow]:
-        order = np.argsort(self.scores[name], kind="stable")
+        order = np.argsort(self.lead.standings.sign * np.array(self.scores[name]), kind="stable")
         return [self._shown(name, row) for row in order[:ROWS_SHOWN]]
 
     def disputed_rows(self) -> list[list[ShownRow]]:
@@ -154,8 +203,8 @@ class Comparison:
         return [[self._shown(name, row) for name in self.scores] for row in rows]
 
     def _shown(self, name: str, row: int) -> ShownRow:
-        references, rewrite = self.rows[name][row]
-        score = f"{self.scores[name][row]:.{self.scorer.result_type.digits}f}"
+        references, rewrite = self.texts.rows[name][row]
+        score = f"{self.scores[name][row]:.{self.lead.measure.digits}f}"
         texts = " / ".join(references), rewrite, (references[0], rewrite)
         return ShownRow(self.ids[row], score, *texts, (name, score, rewrite))
 
@@ -172,25 +221,7 @@ class Comparison:
         return {own.case.pair: Explanation.of(own, signature) for own in checker.judge(pairs)}
 
 
-def _table(title: str, standings: Standings, digits: int) -> tuple[list[str], list[list[str]]]:
-    ranking, rows = standings.ranking, {}
-    clusters = {
-        n: k for k, names in enumerate(ranking.clusters if ranking else (), 1) for n in names
-    }
-    for system in standings.systems:
-        if ranking:
-            tested = [str(clusters[system.name])]
-        elif system.p is None:
-            tested = ["baseline", ""]
-        else:
-            gap = _figure(system.difference, system.difference_interval, f"+.{digits}f")
-            tested = [gap, f"{system.p:.4f}" if system.p >= 5e-5 else "<0.0001"]
-        length = "n/a" if system.length_ratio is None else f"{system.length_ratio:.2f}"
-        mean = _figure(system.mean, system.interval, f".{digits}f")
-        rows[system.name] = [system.name, mean, *tested, f"{100 * system.copied:.1f} %", length]
-    tested = ["Cluster"] if ranking else ["Difference [95 %]", "p (Holm)"]
-    return [title, "Mean [95 %]", *tested, "Copies", "Length"], [rows[n] for n in clusters or rows]
-
-
-def _figure(value: float | None, interval: list[float] | None, style: str) -> str:
-    return f"{value:{style}} [{', '.join(format(end, style) for end in interval or ())}]"
+def _facts(figures: Figures) -> dict[str, Any]:
+    if figures.standings:
+        return figures.standings.to_dict()
+    return {"systems": [{"name": name, "value": value} for name, value in figures.values.items()]}

@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from ..auditing import paired
 from ..text.inputs import Row
-from . import paired
 
 SIGNIFICANT_BELOW = 0.05
 # Holm multiplies the smallest p by the number of tests, and few resamples cannot give a small one.
 _RESAMPLES_A_TEST = 200
+# With more systems, the table alone shows which pairs differ.
+_MOST_DESCRIBED = 10
 
 
 @dataclass(kw_only=True)
@@ -52,24 +54,45 @@ class Ranking:
 
 @dataclass(frozen=True)
 class Standings:
+    """`sign` is -1 for a metric on which lower is better."""
+
     rows: int
     systems: list[System]
     ranking: Ranking | None
+    sign: int
 
     def to_dict(self) -> dict[str, Any]:
-        return {key: value for key, value in asdict(self).items() if value is not None}
+        return {key: own for key, own in asdict(self).items() if own is not None and key != "sign"}
 
     @property
     def regressions(self) -> list[str]:
-        worse = (s for s in self.systems if s.p is not None and (s.difference or 0) < 0)
+        worse = (s for s in self.systems if self.sign * (s.difference or 0) < 0)
         return [system.name for system in worse if (system.p or 0) < SIGNIFICANT_BELOW]
 
+    def order(self) -> list[str]:
+        """The baseline first, or in a ranking, the best."""
+        clusters = self.ranking.clusters if self.ranking else [[s.name for s in self.systems]]
+        return list(itertools.chain(*clusters))
+
+    def named(self, names: Sequence[str]) -> list[System]:
+        return sorted(self.systems, key=lambda system: names.index(system.name))
+
+    def beaten_by(self, name: str) -> set[str]:
+        pairs = self.ranking.pairs if self.ranking else ()
+        sure = ((m.higher, m.lower)[:: self.sign] for m in pairs if m.p < SIGNIFICANT_BELOW)
+        return {worse for better, worse in sure if better == name}
+
     def conclusions(self) -> list[str]:
-        """Against the baseline, or in a ranking, against the next system."""
+        """Against the baseline. In a ranking: against the next system, and each that differs."""
         if not self.ranking:
             return [system.conclusion for system in self.systems if system.conclusion]
-        neighbours = set(itertools.pairwise(itertools.chain(*self.ranking.clusters)))
-        return [m.conclusion for m in self.ranking.pairs if (m.higher, m.lower) in neighbours]
+        neighbours = set(itertools.pairwise(self.order()[:: self.sign]))
+        return [
+            match.conclusion
+            for match in self.ranking.pairs
+            if (match.higher, match.lower) in neighbours
+            or (match.p < SIGNIFICANT_BELOW and len(self.systems) <= _MOST_DESCRIBED)
+        ]
 
 
 @dataclass(frozen=True)
@@ -78,6 +101,7 @@ class Method:
     seed: int
     rank: bool
     digits: int
+    sign: int = 1
 
     def standings(
         self,
@@ -109,9 +133,8 @@ class Method:
             own.p_uncorrected, own.p = uncorrected, p
             facts = gap, own.difference_interval, uncorrected, p
             own.conclusion = self._conclusion(own.name, systems[0].name, *facts)
-        return Standings(
-            len(units), systems, self._ranking(systems, totals, draws) if self.rank else None
-        )
+        ranking = self._ranking(systems, totals, draws) if self.rank else None
+        return Standings(len(units), systems, ranking, self.sign)
 
     def _ranking(self, systems: list[System], totals: np.ndarray, draws: np.ndarray) -> Ranking:
         order = sorted(range(len(systems)), key=lambda n: -systems[n].mean)
@@ -132,7 +155,8 @@ class Method:
             )
             matches.append(Match(*facts, self._conclusion(*facts)))
         clusters: list[list[int]] = [[]]
-        for system in order:
+        corrected |= {(b, a): p for (a, b), p in corrected.items()}
+        for system in order[:: self.sign]:
             if any(corrected[above, system] < SIGNIFICANT_BELOW for above in clusters[-1]):
                 clusters.append([])
             clusters[-1].append(system)

@@ -3,22 +3,25 @@
 import logging
 import warnings
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
+from ..auditing.paired import FEW_UNITS
 from ..basics.options import check_choice, check_count, check_flag, option
 from ..basics.wording import counted
 from ..files.labelled import source_key
 from ..files.table import PathLike
-from ..scoring.notices import notices_of, paragraph_advice
-from ..scoring.registry import resolve_scorer
+from ..scoring.notices import paragraph_advice
+from ..scoring.registry import DEFAULT_METRIC, METRICS
 from ..scoring.scorer import Scorer
 from ..text.inputs import Row, as_list, check_rows
+from .measure import CUT_SUFFIX, Measure, Texts
+from .measuring import measure_all
 from .result import Comparison
+from .saved import RESERVED
+from .specs import Spec, specs_of
 from .standings import Method
-
-_FEW_UNITS = 20
+from .tables import Figures
 
 
 def compare(
@@ -27,6 +30,8 @@ def compare(
     model: PathLike | Scorer | None = None,
     *,
     metric: str = "meaningbert",
+    metrics: Any = None,
+    gold: Any = None,
     resamples: int = 10_000,
     seed: int = 0,
     rank: bool = False,
@@ -39,42 +44,76 @@ def compare(
     Texts are lists in one order, or dicts by id, in which case the shared ids are compared.
     `model` is a checkpoint with the scorer's `options`, or a loaded scorer. `by` holds a label for
     each row, in a list or a dict. So does `resample_by`, unless it is "source" or "row".
+    `metrics` takes several metrics in place of `model`, and `gold` people's rewrites for those
+    that need them. See docs/comparing.md.
     """
     if not isinstance(predictions, Mapping) or len(predictions) < 2:
         raise ValueError("Pass at least two systems, the baseline first: {name: texts, ...}.")
     check_count("resamples", resamples)
+    specs = _specs(model, metric, metrics)
     ids, rows, left_out = _shared_rows(references, predictions)
     sources = [row.references for row in next(iter(rows.values()))]
     units, unit, notices = _units(resample_by, ids, sources)
     labels = None if by is None else list(map(str, _row_labels("by", by, ids)))
-    scorer = resolve_scorer(model, metric, **options)
-    # One call, so that a rewrite which two systems share gets the very same score.
-    result = scorer.score_rows([row for system in rows.values() for row in system])
-    scores = np.reshape(result.scores, (len(rows), len(ids)))
-    numbers = np.arange(scores.size).reshape(scores.shape)
-    blank, cut = np.isin(numbers, result.blank), np.isin(numbers, result.truncated)
-    for place, name in enumerate(rows):
-        own_cut, own_blank = (np.flatnonzero(own[place]).tolist() for own in (cut, blank))
-        own_result = type(result)(scores[place].tolist(), own_cut, own_blank, result.signature)
-        own_notices = notices_of(own_result, rows[name], lambda row: f"row {ids[row]}")
-        notices += [f"{name}: {notice}" for notice in own_notices]
-    method, groups = Method(resamples, seed, check_flag("rank", rank), max(2, result.digits)), {}
+    if gold is not None:
+        given = check_rows(_row_labels("gold", gold, ids), [""] * len(ids), ("gold", "rows"))
+        gold = [row.references for row in given]
+    texts, method = Texts(ids, rows, gold), Method(resamples, seed, check_flag("rank", rank), 2)
+    members: dict[str, list[int]] = {}
     for label in sorted(set(labels or ())):
         chosen = [n for n, own in enumerate(labels or ()) if own == label]
-        if len(set(own_units := [units[n] for n in chosen])) < 2:
+        if len({units[n] for n in chosen}) < 2:
             notices.append(f"The group {label!r} has only one {unit}, so it gets no table.")
-            continue
-        own_rows = {name: [system[n] for n in chosen] for name, system in rows.items()}
-        groups[label] = method.standings(own_rows, scores[:, chosen], cut[:, chosen], own_units)
+        else:
+            members[label] = chosen
+    measures, scorer = measure_all(specs, texts, [*map(texts.only, members.values())], options)
+
+    def table(chosen: list[int]) -> list[Figures]:
+        return [_figures(own, texts, chosen, units, method) for own in measures]
+
+    whole, groups = table([*range(len(ids))]), {label: table(own) for label, own in members.items()}
+    notices += dict.fromkeys(notice for own in measures for notice in own.notices)
+    notices += dict.fromkeys(
+        f"{own.measure.name} was saved for other sets of rows, so some of its figures are n/a. To "
+        f"compute them, name it again in {option('metrics')}."
+        for figures in (whole, *groups.values())
+        for own in figures
+        if None in own.values.values()
+    )
     for notice in notices:
         warnings.warn(notice, stacklevel=2)
-    for advice in paragraph_advice(result.signature, next(iter(rows.values()))):
+    first = next(iter(rows.values()))
+    for advice in dict.fromkeys(a for m in measures for a in paragraph_advice(m.signature, first)):
         logging.getLogger(__name__).info(advice)
         notices.append(advice)
-    overall = method.standings(rows, scores, cut, units)
-    return Comparison(
-        overall, groups, method, unit, ids, labels, left_out, notices, rows, result, scorer
-    )
+    return Comparison(whole, groups, method, unit, texts, labels, left_out, notices, scorer)
+
+
+def _specs(model: PathLike | Scorer | None, metric: str, metrics: Any) -> list[Spec]:
+    if metrics is None:
+        return [Spec("", check_choice("metric", metric, METRICS), model)]
+    if model is not None or metric != DEFAULT_METRIC:
+        raise ValueError(
+            f"Name every metric in {option('metrics')}, and leave out {option('checkpoint')} and "
+            f"{option('metric')}."
+        )
+    specs = specs_of(metrics)
+    for name in (spec.name for spec in specs):
+        if not name or name in RESERVED or name.endswith(CUT_SUFFIX):
+            raise ValueError(f"A metric cannot be called {name!r}. Name it, as in NAME=open-small.")
+    return specs
+
+
+def _figures(
+    measure: Measure, texts: Texts, chosen: list[int], units: list[Any], method: Method
+) -> Figures:
+    own = texts.only(chosen)
+    if not measure.columns:
+        return Figures(measure, {n: measure.figures.get(own.digest(n)) for n in own.rows}, None)
+    method = replace(method, digits=max(2, measure.digits), sign=1 - 2 * measure.lower_is_better)
+    scores, cut = measure.scores(texts)[:, chosen], measure.cut(texts)[:, chosen]
+    standings = method.standings(own.rows, scores, cut, [units[n] for n in chosen])
+    return Figures(measure, {system.name: system.mean for system in standings.systems}, standings)
 
 
 def _units(
@@ -110,18 +149,18 @@ def _units(
     return (
         units,
         resample_by,
-        notices + [few] * (resample_by != "row" and len(set(units)) < _FEW_UNITS),
+        notices + [few] * (resample_by != "row" and len(set(units)) < FEW_UNITS),
     )
 
 
 def _row_labels(name: str, labels: Any, ids: list[Any]) -> list[Any]:
     if isinstance(labels, Mapping):
         for missing in (key for key in ids if key not in labels):
-            raise ValueError(f"{option(name)} has no label for the id {missing!r}. Add one.")
+            raise ValueError(f"{option(name)} has nothing for the id {missing!r}. Add one.")
         return [labels[key] for key in ids]
     if len(labels := as_list(labels, name)) != len(ids):
         raise ValueError(
-            f"{option(name)} has {len(labels)} labels for {len(ids)} shared rows. Give one for "
+            f"{option(name)} has {len(labels)} items for {len(ids)} shared rows. Give one for "
             "each, or a dict by id."
         )
     return labels

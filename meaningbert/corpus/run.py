@@ -108,6 +108,7 @@ def write_scored(
     output: Path,
     keeps: Callable[[float], bool] = lambda score: True,
     notices: Sequence[str] = (),
+    signature: str = "",
 ) -> None:
     first = next(iter(results()), None)
     added = [
@@ -135,7 +136,7 @@ def write_scored(
             if keeps(scores[0]):
                 yield item.values | dict(zip(added, map(fitted, scores), strict=True))
 
-    signature = "" if first is None else first.signature
+    signature = signature or ("" if first is None else first.signature)
     schema = pairs.tables[-1].arrow_schema if pairs.tables else None
     write_table(output, Output(pairs.columns + added, rows, signature, schema, notices))
 

@@ -52,10 +52,11 @@ def export_space(folder: Path, repository: str, static: bool = False) -> None:
     app = () if static else ("app.py", *(metric.script for metric in METRICS.values()))
     files = {name: _read(name) for name in ("LICENSE", "requirements.txt", *app)}
     files |= flatten(_read("meaningbert.py"), repository)
-    card = render("card.card", repository, CHECKPOINTS)
+    (citation,) = re.findall(r"^@article.*?^}", _read("meaningbert.py"), re.DOTALL | re.MULTILINE)
+    card = render("card.card", repository, CHECKPOINTS, citation)
     files["README.md"] = _FRONT_MATTER.format(_STATIC if static else _GRADIO) + card
     if static:
-        files["index.html"] = render("card.page", repository, CHECKPOINTS)
+        files["index.html"] = render("card.page", repository, CHECKPOINTS, citation)
     else:
         files["requirements.txt"] += _APP_REQUIREMENTS
     with new_folder(folder) as draft:

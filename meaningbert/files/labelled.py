@@ -122,7 +122,7 @@ class Labelling(Reading):
             label=label,
             keeps=None,
             bounds=(low, high),
-            weight=_number(cells.get("weight") or "1", where),
+            weight=read_number(cells.get("weight") or "1", where),
             group=cells.get("group") or None,
             split=split_name(split) if split else None,
             by=cells.get("by"),
@@ -132,7 +132,7 @@ class Labelling(Reading):
         if not cell:
             return None
         lowest, highest = self.scale or (0, 100)
-        value = _number(cell, where)
+        value = read_number(cell, where)
         if not lowest <= value <= highest:
             raise ValueError(
                 f"{where}: the rating {cell} is outside the scale {lowest:g} to {highest:g}. "
@@ -160,7 +160,7 @@ def _cell(row: FileRow, column: str) -> str:
     return "" if value is None else str(value).strip()
 
 
-def _number(cell: str, where: str) -> float:
+def read_number(cell: str, where: str) -> float:
     try:
         # Ratings are too small to have thousands, so a comma is a decimal mark.
         if math.isfinite(value := float(cell.replace(",", ".").replace("−", "-"))):

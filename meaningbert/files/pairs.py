@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from ..text.inputs import Row
 from .ids import IdIndex, aligned_rows, as_id
 from .opening import open_table
+from .order import check_order, check_sources
 from .sides import text_column, text_in, texts_in
-from .table import PathLike, Reading, Table
+from .table import PathLike, Reading, Record, Table
 
 
 class FileRow(NamedTuple):
@@ -80,6 +81,8 @@ def join_pairs(references: Sequence[Table], predictions: Table) -> Pairs:
         added.append(unused_name("reference", [*own, *added]))
     if id_column is None:
         count = aligned_rows(tables)
+        for table, column in zip(tables[1:], chosen[1:], strict=True):
+            check_order(tables[0], table, column)
     else:
         index = IdIndex(tables, lambda n, record: texts_in(tables[n], record, chosen[n]), id_column)
         missing, note = index.missing()
@@ -100,6 +103,10 @@ def join_pairs(references: Sequence[Table], predictions: Table) -> Pairs:
             values |= {"prediction": text} if last.plain else record[1]
             yield FileRow(Row(tuple(itertools.chain(*texts)), text), values, record[0], key)
 
+    def with_references() -> Iterator[tuple[Sequence[str], Record]]:
+        return ((item.row.references, (item.line, item.values)) for item in read())
+
+    check_sources(tables[0], last, chosen[-1], with_references, chosen[0])
     text_columns = [*added, "prediction" if last.plain else chosen[-1]]
     return Pairs(tables, [*added, *own], text_columns, notes, read, missing)
 

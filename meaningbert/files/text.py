@@ -14,9 +14,8 @@ from ..basics.options import option
 from .compression import unpacked
 
 _SAMPLE_BYTES = 200_000
-_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
-# chardet's confidence. One "µ" or "£" in English text gives it nothing to go by.
-_NO_EVIDENCE, _CONFIDENT, _WESTERN = 0.1, 0.25, "Windows-1252"
+# More choices misread more: with Windows-1250 among them, "£" becomes "Ł".
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "mac-roman", "cp1251", "cp932")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -27,10 +26,10 @@ class BadRowError(ValueError):
 class TextFile:
     def __init__(self, path: Path, name: str, encoding: str | None = None) -> None:
         self.name, self._path = name, path
-        self._encoding = _checked(encoding) if encoding else self._find_encoding()
+        self._encoding = _checked(encoding or self._find_encoding())
         self._shown = self._encoding.removesuffix("-sig")
         advice = f"If that is wrong, name its encoding with {option('encoding')}."
-        guessed = not encoding and self._shown != "utf-8"
+        guessed = not encoding and self._shown not in ("ascii", "utf-8")
         self.notes = [f"{name}: read as {self._shown}. {advice}"] * guessed
         with self._open("replace", "") as file:
             if (start := file.read(4096)).count("\0") > max(4, len(start) // 8):
@@ -73,28 +72,12 @@ class TextFile:
             yield file
 
     def _find_encoding(self) -> str:
+        sample = bytearray()
         with unpacked(self._path, self.name) as file:
-            sample = bytearray(file.read(4))
-            if not sample.startswith(_WIDE_MARKS):
-                file.seek(0)
-                sample.clear()
-                # Only lines beyond ASCII tell, and the first may come late.
-                while len(sample) < _SAMPLE_BYTES and (line := file.readline(_SAMPLE_BYTES)):
-                    sample += b"" if line.isascii() else line
-        as_utf8 = sample.decode("utf-8", "surrogateescape")
-        if 2 * len(_UNDECODED.findall(as_utf8)) <= sum(not c.isascii() for c in as_utf8):
-            return "utf-8-sig"  # whole, or damaged in a few places, which reading will report
-        era = chardet.EncodingEra.MODERN_WEB
-        found = chardet.detect(sample, encoding_era=era, prefer_superset=True)
-        guess = found["encoding"] or "utf-8"
-        if found["confidence"] < _NO_EVIDENCE or guess == _WESTERN:
-            return _WESTERN
-        if found["confidence"] < _CONFIDENT:
-            raise ValueError(
-                f"{self.name} is not UTF-8, and may be {guess} or {_WESTERN}. Save it as UTF-8, or "
-                f"name its encoding, as in {option('encoding', guess)}."
-            )
-        return guess
+            # After the first line only those beyond ASCII tell, and they may come late.
+            while len(sample) < _SAMPLE_BYTES and (line := file.readline(_SAMPLE_BYTES)):
+                sample += b"" if sample and line.isascii() else line
+        return chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
 
 
 def open_for_writing(path: Path) -> TextIO:

@@ -1,6 +1,7 @@
 """Runs a model over many inputs: each distinct one once, in batches of similar length."""
 
 import contextlib
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -72,6 +73,11 @@ def batch_tokens(runtime: Runtime) -> int:
     return GPU_BATCH_TOKENS if runtime.device.type == "cuda" else CPU_BATCH_TOKENS
 
 
+def is_watched() -> bool:
+    """Whether a bar can be drawn over itself, as in a terminal or a notebook."""
+    return "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
+
+
 @contextlib.contextmanager
 def progress_bar(shown: bool | Progress = True, done: int = 0) -> Iterator[Progress]:
     """The caller's own callback, or one that draws a bar once the wait is long."""
@@ -81,7 +87,9 @@ def progress_bar(shown: bool | Progress = True, done: int = 0) -> Iterator[Progr
 
         def draw(done: int, total: int) -> None:
             bar.total = total
-            bar.update(done - bar.n)
+            # A log keeps every update, so it gets one for each fifth of the work.
+            if is_watched() or 5 * (done - bar.n) >= total:
+                bar.update(done - bar.n)
 
         yield shown if callable(shown) else draw
 

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from tabulate import tabulate
 
-_LATEX = {c: "\\" + c for c in "&%$#_{}"} | {
+_LATEX: dict[str, Any] = {c: "\\" + c for c in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
@@ -21,6 +21,18 @@ _LATEX = {c: "\\" + c for c in "&%$#_{}"} | {
 _NO_WIDTH = "\x1b[0m"
 
 Rows = Sequence[Sequence[Any]]
+
+
+class Cell(NamedTuple):
+    """In LaTeX, `text` may be bold, and `mark` is raised."""
+
+    text: str
+    after: str = ""
+    mark: str = ""
+    bold: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.text}{self.after} {self.mark}".rstrip()
 
 
 def one_line(text: Any, width: int | None = None) -> str:
@@ -41,17 +53,27 @@ def markdown_table(header: Sequence[str], rows: Rows) -> str:
     return _table(header, rows, "github", as_markdown)
 
 
-def latex_table(header: Sequence[str], rows: Rows) -> str:
-    # tabulate's own escapes miss | and [, which then break or change the table.
-    sides, escapes = ["left", *["right"] * (len(header) - 1)], str.maketrans(_LATEX)
-    return _table(header, rows, "latex_raw", lambda cell: cell.translate(escapes), colalign=sides)
+def latex_table(header: Sequence[str], rows: Sequence[Sequence[Cell]], notes: Sequence[str]) -> str:
+    """For the booktabs package. Each note is a line under the table."""
+    lines = [" & ".join(map(_as_latex, row)) + r" \\" for row in (map(Cell, header), *rows)]
+    under = (
+        rf"\multicolumn{{{len(header)}}}{{l}}{{\footnotesize {_as_latex(Cell(note))}}} \\"
+        for note in notes
+    )
+    opening = [rf"\begin{{tabular}}{{l{'r' * (len(header) - 1)}}}", r"\toprule"]
+    closing = [r"\bottomrule", *under, r"\end{tabular}"]
+    return "\n".join([*opening, lines[0], r"\midrule", *lines[1:], *closing])
 
 
-def _table(
-    header: Sequence[str], rows: Rows, style: str, escape: Callable[[str], str], **options: Any
-) -> str:
+def _as_latex(cell: Cell) -> str:
+    text, after, mark = (one_line(part).translate(str.maketrans(_LATEX)) for part in cell[:3])
+    text = rf"\textbf{{{text}}}" if cell.bold else text
+    return text + after + (mark and rf"\textsuperscript{{{mark}}}")
+
+
+def _table(header: Sequence[str], rows: Rows, style: str, escape: Callable[[str], str]) -> str:
     names, *cells = ([escape(one_line(cell)) for cell in row] for row in (header, *rows))
     # tabulate 0.9, which DeepEval requires, strips the spaces that align numbers, but not after
     # a terminal code. `one_line` has left no such code in the cells.
     guarded = [[_NO_WIDTH + cell for cell in row] for row in cells]
-    return tabulate(guarded, names, style, disable_numparse=True, **options).replace(_NO_WIDTH, "")
+    return tabulate(guarded, names, style, disable_numparse=True).replace(_NO_WIDTH, "")

@@ -97,10 +97,7 @@ class PairMetric(evaluate.Metric, ABC):
             rows = self._gather(rows)
         if self.process_id > 0:
             return None
-        result = self._scorer.running(runtime).score_and_warn(rows).to_dict()
-        if self._against == "sources":
-            result["hashcode"] = str(self._scorer.describe().extended(against="sources"))
-        return result
+        return self._scorer.running(runtime).score_and_warn(rows).signed(self._against).to_dict()
 
     def _compute(self, **columns: Any) -> Any:
         """`evaluate` calls this with the rows that `_gather` sent."""

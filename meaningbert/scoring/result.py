@@ -2,11 +2,12 @@
 
 import statistics
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 from ..basics.options import option
 from ..basics.wording import counted
+from .signature import with_inputs
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Result:
     blank: list[int]
     signature: str
     details: dict[str, list[Any]] = field(default_factory=dict, repr=False)
+    nrefs: list[int] = field(default_factory=list, repr=False, kw_only=True)
 
     metric: ClassVar[str] = "meaningbert"
     scores_key: ClassVar[str] = "scores"
@@ -37,9 +39,16 @@ class Result:
             whole.truncated.extend(len(whole.scores) + row for row in part.truncated)
             whole.blank.extend(len(whole.scores) + row for row in part.blank)
             whole.scores.extend(part.scores)
+            whole.nrefs.extend(part.nrefs)
             for name, values in part.details.items():
                 whole.details.setdefault(name, []).extend(values)
-        return whole
+        return whole.signed()
+
+    def signed(self, against: str = "references") -> "Result":
+        """For a finished result, whose signature also says what it was scored against."""
+        if len(self.nrefs) < len(self.scores):  # a check's result, or a stored one
+            return self
+        return replace(self, signature=with_inputs(self.signature, self.nrefs, against))
 
     def by_row(self) -> list["Result"]:
         """The parts that `joined` would make this from."""
@@ -51,6 +60,7 @@ class Result:
                 [0] * (row in blank),
                 self.signature,
                 {name: values[row : row + 1] for name, values in self.details.items()},
+                nrefs=self.nrefs[row : row + 1],
             )
             for row, score in enumerate(self.scores)
         ]

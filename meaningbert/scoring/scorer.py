@@ -61,7 +61,7 @@ class Scorer(ABC):
         result = self.score_rows(rows)
         for notice in notices_of(result, rows):
             warnings.warn(notice, stacklevel=3)
-        return result
+        return result.signed()
 
     def score_rows(self, rows: list[Row]) -> Result:
         """Score checked rows, and leave warning to the caller."""
@@ -85,4 +85,5 @@ class Scorer(ABC):
             blank=np.flatnonzero(~scored).tolist(),
             signature=self.signature,
             details=self._details(best),
+            nrefs=[len(row.references) for row in rows],
         )

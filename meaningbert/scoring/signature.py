@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from importlib import metadata
 
@@ -29,6 +30,12 @@ class Signature:
 
     def __str__(self) -> str:
         return "|".join(f"{name}:{value}" for name, value in self.fields.items())
+
+
+def with_inputs(signature: str, nrefs: Collection[int], against: str = "references") -> str:
+    """End a scorer's signature with how many texts each row was scored against, and which."""
+    counts = "-".join(map(str, sorted({min(nrefs, default=0), max(nrefs, default=0)})))
+    return f"{signature.partition('|nrefs:')[0]}|nrefs:{counts}|against:{against}"
 
 
 @functools.cache

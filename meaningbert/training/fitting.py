@@ -11,6 +11,7 @@ from transformers import PrinterCallback, ProgressCallback, Trainer, TrainingArg
 
 from ..basics.options import option
 from ..models import processor
+from ..models.batching import is_watched
 from ..models.heads import apply_head
 from ..models.tokens import Tokenizer, Tokens, padded_inputs
 from . import lean_forward
@@ -142,6 +143,10 @@ class _Progress(ProgressCallback):
     def on_log(self, args: Any, state: Any, control: Any, logs: Any = None, **_: Any) -> None:
         if "eval_error" in logs:
             _log.info(f"Step {state.global_step}: dev error {logs['eval_error']:.2f} points")
+
+    def on_step_end(self, *arguments: Any, **more: Any) -> None:
+        if is_watched():  # a log has the dev errors to show progress
+            super().on_step_end(*arguments, **more)
 
     def on_prediction_step(self, *_: Any, **__: Any) -> None:
         """One bar is enough."""

@@ -14,7 +14,7 @@ from ..basics.options import option
 from ..files.atomic import new_folder
 from ..files.table import PathLike
 from ..models.catalog import resolve
-from ..models.checkpoints import ModelFiles
+from ..models.checkpoints import Checkpoint, ModelFiles
 from ..models.folders import ADAPTER_FILE
 from ..models.pretrained import (
     FORMAT_VERSION,
@@ -24,11 +24,47 @@ from ..models.pretrained import (
     quiet_transformers,
 )
 from ..models.weights import Weights
-from .settings import Settings
+from .card import write_merged_card
+from .settings import TARGETS, Settings
 
 LORA_SCALE = 2
 # An NLI model's margin for entailment spans about -8 to 8, and the head's logit 0 to 1.
 _NLI_MARGIN_TO_LOGIT = 0.06
+
+
+def starting_point(settings: Settings) -> ModelFiles | None:
+    """The checkpoint that a run goes on from: an adapter, or a backbone that already scores."""
+    if settings.start_from:
+        files = resolve(settings.start_from).locate()
+        if not hasattr(load_config(files.folder), "meaningbert_adapter"):
+            raise ValueError(
+                f"{files.name} is no adapter. Name it as {option('backbone')} instead."
+            )
+        return files
+    files = Checkpoint(settings.backbone, revision=settings.backbone_revision or None).locate()
+    return files if hasattr(load_config(files.folder), "meaningbert_format") else None
+
+
+def inherited_settings(start: ModelFiles) -> dict[str, Any]:
+    config = load_config(start.folder)
+    settings = {
+        "max_length": config.meaningbert_max_length,
+        "canonical_order": config.meaningbert_pair_order == "canonical",
+    }
+    if not (origin := getattr(config, "meaningbert_adapter", None)):
+        return settings
+    adapter = load_file(start.folder / ADAPTER_FILE)
+    ranks = {n.removesuffix(".weight.lora_A"): len(t) for n, t in adapter.items() if "lora_A" in n}
+    targets, lowest = set(map(_target, ranks)), min(map(_layer_number, ranks))
+    return settings | {
+        "backbone": origin["backbone"],
+        "backbone_revision": origin.get("revision", ""),
+        "lora_rank": max(ranks.values()),
+        "lora_layers": config.num_hidden_layers - lowest if 0 < lowest < math.inf else 0,
+        "lora_targets": ",".join(target for target in TARGETS if target in targets),
+        # Configs that do not say: an adapter leaves these two alone to train without dropout.
+        "no_dropout": getattr(config, "meaningbert_no_dropout", not targets & {"query", "key"}),
+    }
 
 
 def build_model(backbone: ModelFiles, settings: Settings) -> Any:
@@ -41,6 +77,7 @@ def build_model(backbone: ModelFiles, settings: Settings) -> Any:
     config.meaningbert_output_head = "clamped"
     config.meaningbert_max_length = settings.max_length
     config.meaningbert_pair_order = "canonical" if settings.canonical_order else "given"
+    config.meaningbert_no_dropout = settings.no_dropout
     model, untrained = load_model(
         "AutoModelForSequenceClassification",
         backbone.folder,
@@ -105,8 +142,9 @@ def merge(checkpoint: str, output: PathLike) -> None:
         model = weights.transformers_model(torch.float32)
         del model.config.meaningbert_adapter
         _save_plain(model, load_tokenizer(weights.folder), draft)
-        for document in files.folder.glob("*.md"):
-            shutil.copy(document, draft)
+        write_merged_card(draft, files)
+        for path in draft.glob("*.safetensors"):  # safetensors writes for its owner alone
+            shutil.copymode(draft / "config.json", path)
 
 
 def _origin(backbone: ModelFiles) -> dict[str, Any]:
@@ -133,14 +171,14 @@ def _load_adapter(model: Any, backbone: ModelFiles, checkpoint: str) -> None:
     origin = getattr(load_config(folder), "meaningbert_adapter", None)
     if origin != _origin(backbone):
         raise ValueError(
-            f"{checkpoint} is not an adapter of {backbone.name}. Its origin is {origin}: name "
-            f"that as {option('backbone')} and {option('backbone_revision')}."
+            f"{checkpoint} is not an adapter of {backbone.name}. Its origin is {origin}: leave "
+            f"out {option('backbone')} and {option('backbone_revision')}."
         )
     saved = load_file(folder / ADAPTER_FILE)
     if {n: t.shape for n, t in saved.items()} != {n: t.shape for n, t in own.items()}:
         raise ValueError(
-            f"{checkpoint} has another shape. Use the {option('lora_rank')}, "
-            f"{option('lora_layers')} and {option('lora_targets')} that trained it."
+            f"{checkpoint} has another shape. Leave out {option('lora_rank')}, "
+            f"{option('lora_layers')} and {option('lora_targets')}, to keep its own."
         )
     for name, tensor in own.items():
         tensor.copy_(saved[name])

@@ -13,6 +13,7 @@ from typing import Any
 
 import torch
 
+from ..auditing.contrasts import contrasts
 from ..auditing.report import Audit
 from ..auditing.run import audit_sets
 from ..basics.extras import require
@@ -26,9 +27,10 @@ from ..models.checkpoints import Checkpoint
 from ..models.pretrained import load_tokenizer, quiet_transformers
 from ..models.tokens import Tokenizer
 from ..scoring.meaning import MeaningBERTScorer
-from .card import model_card
+from .card import write_trained_card
 from .examples import dev_examples, is_usable, training_examples
-from .model import build_model, save_model
+from .model import build_model, inherited_settings, save_model, starting_point
+from .outcome import Outcome
 from .settings import Settings
 from .splits import Sets, split_by_source
 
@@ -60,14 +62,17 @@ def train(
     the same call resumes.
     """
     options |= {n: os.fspath(options[n]) for n in ("backbone", "start_from") if n in options}
-    report, split = train_files(files, output, Labelling.among(locals()), Settings(**options))
-    return report.to_dict(split=split)
+    return train_files(files, output, Labelling.among(locals()), options).to_dict()
 
 
 def train_files(
-    files: PathLike | Sequence[PathLike], output: PathLike, labelling: Labelling, settings: Settings
-) -> tuple[Audit, str]:
-    """The audit, and the split that it was made on."""
+    files: PathLike | Sequence[PathLike],
+    output: PathLike,
+    labelling: Labelling,
+    given: dict[str, Any],
+) -> Outcome:
+    """Settings that are not `given` come from the checkpoint that the run goes on from, if any."""
+    settings = Settings(**given)
     for module in ("peft", "accelerate", "scipy"):
         require(module, "train")
     folder, work = Path(output), Path(output, WORK_FOLDER)
@@ -75,11 +80,18 @@ def train_files(
         check_new_folder(folder)
     paths = [files] if isinstance(files, str | os.PathLike) else files
     earlier = _earlier_run(work)
+    sets = _read(paths, labelling)
+    if start := starting_point(settings):
+        own = inherited_settings(start)
+        own = {name: earlier["settings"][name] for name in own} if earlier else own
+        if "backbone" in given and given["backbone"] != own.get("backbone"):
+            own.pop("backbone_revision", None)
+        settings = Settings(**own | given)
     if legacy := earlier.get("format") == 1:
         _log.info("This run began on an earlier release, whose splits may share a rewrite.")
         if settings.cpu or not torch.cuda.is_available():
             settings = dataclasses.replace(settings, dtype="float32")
-    splits = split_by_source(_read(paths, labelling), settings.seed, both_sides=not legacy)
+    splits = split_by_source(sets, settings.seed, both_sides=not legacy)
     train_set = training_examples(splits["train"], settings)
     dev_set = dev_examples(splits["dev"], settings)
     backbone = Checkpoint(settings.backbone, revision=settings.backbone_revision or None).locate()
@@ -102,22 +114,30 @@ def train_files(
         staged = work / folder.resolve().name
         save_model(model, tokenizer, backbone, staged)
         split = "test" if splits["test"] else "dev"
-        scorer = MeaningBERTScorer(staged, device="cpu" if settings.cpu else None)
-        report = audit_sets(splits[split], scorer, {}, seed=settings.seed)
-        del scorer  # it maps the staged weights, which Windows would then refuse to move
-        # A checkpoint gets shared, so none of its data goes with it.
-        report = dataclasses.replace(
-            report, files=[dataclasses.replace(f, worst=[]) for f in report.files]
-        )
-        facts = json.dumps(report.to_dict(split=split), indent=2)
-        (staged / "audit.json").write_text(facts, "utf-8")
-        (staged / "README.md").write_text(model_card(settings, splits, report, split), "utf-8")
+        del model
+        audits = {"after": _audit(staged, splits[split], settings)}
+        if start:
+            audits["before"] = _audit(settings.start_from or start.folder, splits[split], settings)
+        tested = contrasts(splits[split], audits, 1000, settings.seed) if start else []
+        outcome = Outcome(split, audits["after"], audits.get("before"), tested)
+        (staged / "audit.json").write_text(json.dumps(outcome.to_dict(), indent=2), "utf-8")
+        write_trained_card(staged, backbone, start, settings, splits, outcome)
         # The config moves last: without it, nothing loads a half-moved folder.
         for path in sorted(staged.iterdir(), key=lambda path: path.name == "config.json"):
             shutil.copymode(work / "run.json", path)  # safetensors writes for its owner alone
             path.replace(folder / path.name)
     shutil.rmtree(work)
-    return report, split
+    return outcome
+
+
+def _audit(checkpoint: PathLike, sets: Sets, settings: Settings) -> Audit:
+    """The scorer ends here: it maps its weights, which Windows would then refuse to move."""
+    scorer = MeaningBERTScorer(checkpoint, device="cpu" if settings.cpu else None)
+    report = audit_sets(sets, scorer, {}, seed=settings.seed)
+    # A checkpoint gets shared, so none of its data goes with it.
+    return dataclasses.replace(
+        report, files=[dataclasses.replace(f, worst=[]) for f in report.files]
+    )
 
 
 def _read(paths: Sequence[PathLike], labelling: Labelling) -> Sets:

@@ -22,7 +22,9 @@ class Settings:
         "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", "the encoder: a Hub id or a folder"
     )
     backbone_revision: str = _option("", "the backbone's Hub branch, tag or commit")
-    start_from: str = _option("", "an adapter of the same backbone and shape, to train further")
+    start_from: str = _option(
+        "", "an adapter to train further, whose settings are then the defaults"
+    )
     lora_rank: int = _option(8, "the adapter's rank; 0 trains every weight")
     lora_layers: int = _option(0, "adapt only this many top layers, which is faster; 0 means all")
     lora_targets: str = _option("all", f"which to adapt, with commas between: {', '.join(TARGETS)}")

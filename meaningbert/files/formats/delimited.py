@@ -23,7 +23,10 @@ QUOTES = ("syntax", "text")
 _LONGEST_LINE = 16_000_000
 _UNUSED = "\x1f"
 _WITHIN_TEXT = re.compile(r""".?,(?:[\s"'”’]|$)|\d,\d""")
-_FORMULA = re.compile(r"\s*(?:[=@]|[+-](?![\d.,]+$))")
+# After +, - or @, only a call can do harm: NAME(, which may have a space after an operator, or
+# PROGRAM|TOPIC!ITEM.
+_CALL = r"\w\(|(?<=[-+*/^&=<>(@＋－＠])\s*[^\W\d][\w.]*\s+\(|\|[^|]*!"
+_FORMULA = re.compile(rf"\s*(?:[=＝]|[-+@＋－＠].*?(?:{_CALL}))", re.DOTALL)
 _QUOTED_FIELD = re.compile(r'"[^"]*(?:""[^"]*)*"')
 
 
@@ -46,14 +49,23 @@ class Delimited(Format):
             writer = csv.writer(unix_lines, delimiter=delimiter)
             quoting = csv.writer(unix_lines, delimiter=delimiter, quoting=csv.QUOTE_ALL)
             for number, cells in enumerate(output.grid()):
-                formulas += sum(isinstance(c, str) and bool(_FORMULA.match(c)) for c in cells)
-                (quoting if marked and not number else writer).writerow(map(as_text, cells))
+                texts = list(map(as_text, cells))
+                safe = [f"'{text}" if _FORMULA.match(text) else text for text in texts]
+                formulas += sum(map(str.__ne__, safe, texts))
+                (quoting if marked and not number else writer).writerow(safe)
         if formulas:
             warnings.warn(
-                f"A spreadsheet may run {counted(formulas, 'cell')} as a formula, for opening with "
-                "=, +, - or @. The text is unchanged: for a spreadsheet, write .xlsx instead.",
+                f"Put ' before {counted(formulas, 'cell')} that a spreadsheet would run as a "
+                "formula. To keep the text exactly, write .xlsx, .jsonl or .parquet instead.",
                 stacklevel=3,
             )
+
+
+def unguarded(cell: Any) -> Any:
+    """A cell as it was before `write` kept it from being a formula."""
+    return (
+        cell[1:] if isinstance(cell, str) and cell[:1] == "'" and _FORMULA.match(cell, 1) else cell
+    )
 
 
 class _Rows:

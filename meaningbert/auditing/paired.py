@@ -4,6 +4,8 @@ from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
 
+# A bootstrap of fewer sources gives intervals that are too narrow.
+FEW_UNITS = 20
 _NUMBERS_AT_ONCE = 1 << 22
 
 
