@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 
+from ..basics.extras import require
 from ..basics.wording import counted
 from ..files.labelled import LabelledPair, source_key
 from . import figures, paired
 from .report import Audit, Contrast
 
 Figure = Callable[[np.ndarray, np.ndarray], float | None]
+_FEWEST_RESAMPLES = 1000
 
 
 def contrasts(
@@ -45,16 +47,16 @@ def _tested(
     values = {name: v for name, own in scores.items() if (v := figure(own, labels)) is not None}
     tests = list(itertools.combinations(sorted(values, key=lambda name: -values[name]), 2))
     count = len(set(sources))
-    # A two-sided p is at least 2 / resamples, and Holm multiplies it by the number of tests.
-    resamples = max(resamples, 400 * len(tests)) if count >= paired.FEW_UNITS else 0
+    resamples = max(resamples, _FEWEST_RESAMPLES) if count >= paired.FEW_UNITS else 0
     draws = [
         {name: figure(scores[name][rows], labels[rows]) for name in values}
         for rows in figures.resampled_rows(sources, resamples, seed)
     ]
     gaps = [np.array([(own[a] or 0) - (own[b] or 0) for own in draws]) for a, b in tests]
-    raw = [2 * (min((own <= 0).sum(), (own >= 0).sum()) + 1) / (resamples + 1) for own in gaps]
+    raw = [_p(values[a] - values[b], own, count) for (a, b), own in zip(tests, gaps, strict=True)]
     for (a, b), own, p in zip(tests, gaps, paired.holm(raw) if tests else (), strict=True):
         facts = f"{title} {values[a]:.3f} against {values[b]:.3f}"
+        level = f"p = {p:.4f}" if p >= 5e-5 else "p < 0.0001"
         if not resamples:
             said = f"{a} and {b} cannot be told apart on only {counted(count, 'source')} ({facts})."
         elif p < 0.05:
@@ -65,6 +67,14 @@ def _tested(
             said = f"The gap between {a} and {b} could be chance ({facts}, p = {p:.4f})."
         ends, shown = (paired.interval(own), p) if resamples else (None, None)
         yield Contrast(file, title.lower(), a, b, [values[a], values[b]], ends, shown, said)
+
+
+def _p(gap: float, draws: np.ndarray, sources: int) -> float:
+    """Student's t on the bootstrap's spread. Its percentiles cry wolf on small samples."""
+    if not gap or not len(draws):
+        return 1.0
+    spread = max(draws.std() * (sources / (sources - 1)) ** 0.5, 1e-12)
+    return float(2 * require("scipy.stats", "audit").t.sf(gap / spread, sources - 1))
 
 
 def _pearson(scores: np.ndarray, ratings: np.ndarray) -> float | None:

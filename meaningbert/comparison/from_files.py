@@ -25,8 +25,6 @@ def read_systems(
         )
     if not outputs[0].source.reading.id_column:
         aligned_rows([*references, *outputs])  # all at once, so that its advice fits them all
-        for table in outputs[1:]:
-            check_order(outputs[0], table, text_column(table, "prediction", alone=True))
     sources: dict[Any, Any] = {}
     systems: dict[str, dict[Any, str]] = {}
     notes: list[str] = []
@@ -36,6 +34,8 @@ def read_systems(
         sources |= {key: row.references for key, row in rows.items()}
         systems[unused_name(name, list(systems))] = {k: row.prediction for k, row in rows.items()}
         notes += pairs.notes
+    for table in () if outputs[0].source.reading.id_column else outputs[1:]:
+        check_order(outputs[0], table, text_column(table, "prediction", alone=True))
     # Sorted, so that the order of rows in a file cannot change a resampled figure.
     return dict(sorted(sources.items())), systems, list(dict.fromkeys(notes))
 

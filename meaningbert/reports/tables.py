@@ -60,7 +60,9 @@ def latex_table(header: Sequence[str], rows: Sequence[Sequence[Cell]], notes: Se
         rf"\multicolumn{{{len(header)}}}{{l}}{{\footnotesize {_as_latex(Cell(note))}}} \\"
         for note in notes
     )
-    opening = [rf"\begin{{tabular}}{{l{'r' * (len(header) - 1)}}}", r"\toprule"]
+    # Marks of unequal width would push the digits out of line.
+    sides = ("l" if any(row[n].mark for row in rows) else "r" for n in range(1, len(header)))
+    opening = [rf"\begin{{tabular}}{{l{''.join(sides)}}}", r"\toprule"]
     closing = [r"\bottomrule", *under, r"\end{tabular}"]
     return "\n".join([*opening, lines[0], r"\midrule", *lines[1:], *closing])
 

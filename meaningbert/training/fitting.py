@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from tqdm.auto import tqdm
 from transformers import PrinterCallback, ProgressCallback, Trainer, TrainingArguments
 
 from ..basics.options import option
@@ -142,11 +143,13 @@ class _Progress(ProgressCallback):
 
     def on_log(self, args: Any, state: Any, control: Any, logs: Any = None, **_: Any) -> None:
         if "eval_error" in logs:
-            _log.info(f"Step {state.global_step}: dev error {logs['eval_error']:.2f} points")
+            step = f"Step {state.global_step} of {state.max_steps}"
+            _log.info(f"{step}: dev error {logs['eval_error']:.2f} points")
 
-    def on_step_end(self, *arguments: Any, **more: Any) -> None:
-        if is_watched():  # a log has the dev errors to show progress
-            super().on_step_end(*arguments, **more)
+    def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        # A log has the dev errors to show progress.
+        self.training_bar = tqdm(total=state.max_steps, disable=not is_watched())
+        self.current_step = 0
 
     def on_prediction_step(self, *_: Any, **__: Any) -> None:
         """One bar is enough."""
