@@ -60,17 +60,15 @@ def _tested(
         if not resamples:
             said = f"{a} and {b} cannot be told apart on only {counted(count, 'source')} ({facts})."
         elif p < 0.05:
-            said = (
-                f"{a} agrees with the labels significantly better than {b} ({facts}, p = {p:.4f})."
-            )
+            said = f"{a} agrees with the labels significantly better than {b} ({facts}, {level})."
         else:
-            said = f"The gap between {a} and {b} could be chance ({facts}, p = {p:.4f})."
+            said = f"The gap between {a} and {b} could be chance ({facts}, {level})."
         ends, shown = (paired.interval(own), p) if resamples else (None, None)
         yield Contrast(file, title.lower(), a, b, [values[a], values[b]], ends, shown, said)
 
 
 def _p(gap: float, draws: np.ndarray, sources: int) -> float:
-    """Student's t on the bootstrap's spread. Its percentiles cry wolf on small samples."""
+    """Student's t on the bootstrap's spread. Its percentiles overstate a gap on few sources."""
     if not gap or not len(draws):
         return 1.0
     spread = max(draws.std() * (sources / (sources - 1)) ** 0.5, 1e-12)
