@@ -49,7 +49,7 @@ def test_the_text_is_right_and_the_encoding_is_named(tmp_path, text, encoding, f
     assert "read as" in pairs.notes[0] and "encoding=" in pairs.notes[0]
 
 
-@pytest.mark.parametrize("text", [*WESTERN, "a+b ~{ab~} +AGE-", "é"])
+@pytest.mark.parametrize("text", [*WESTERN, "a+b ~{ab~} +AGE-", "é", "\x00"])
 def test_utf8_needs_no_note(tmp_path, text):
     pairs = open_pairs(saved(tmp_path, text, "utf-8"))
     assert (next(pairs.read()).row.prediction, len(pairs.notes)) == (text, 1)

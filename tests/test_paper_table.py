@@ -167,6 +167,8 @@ def test_scores_in_one_sheet_and_mistakes(cli, study):
     command = "compare", "sheet.csv", "--prediction-column", "old", "copy", "--metrics"
     systems = json.loads(cli(*command, "column:{system}_bleurt", "--json").out)["systems"]
     assert [(own["mean"], own["truncated"]) for own in systems] == [(0.25, 0), (0.5, 24)]
+    first = cli(*command, "column:{system}_bleurt", "--output", "long.tsv")
+    assert cli("compare", "long.tsv").out == first.out and "Cut" in first.out
     Path("gold.txt").write_text("\n".join(GOLD))
     for message, more in {
         "Several systems would get": ["column:all"],

@@ -19,7 +19,7 @@ def unit_totals(table: np.ndarray, units: Sequence[Hashable]) -> tuple[np.ndarra
 def bootstrap_means(totals: np.ndarray, sizes: np.ndarray, resamples: int, seed: int) -> np.ndarray:
     """(systems, resamples). The systems share their draws, so differences are paired."""
     rng, means = np.random.default_rng(seed), []
-    for count in _blocks(resamples, len(sizes)):
+    for count in _blocks(resamples, 32 * len(sizes)):  # small, to keep `score`'s memory flat
         drawn = rng.integers(len(sizes), size=(count, len(sizes)))
         means.append(np.array([own[drawn].sum(1) for own in totals]) / sizes[drawn].sum(1))
     return np.concatenate(means, axis=1)
