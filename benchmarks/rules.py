@@ -8,20 +8,39 @@ import csv
 from collections import Counter
 from pathlib import Path
 
-from meaningbert.checking.gathering import compare
-from meaningbert.checking.sentences import as_prose, read_sentences, spaced
-
-from meaningbert.checking.evidence import Case, Evidence
+from meaningbert.checking.evidence.case import Case
+from meaningbert.checking.evidence.gathering import gather
 from meaningbert.checking.findings import Finding
 from meaningbert.checking.rules import RULES
+from meaningbert.documents.reading import read_string
+from meaningbert.text.alignment import Alignment, Group, Layout
+
+
+class AllInOneGroup:
+    """Stands in for the models."""
+
+    room = 10**6
+
+    @property
+    def tokenizer(self) -> "AllInOneGroup":
+        return self
+
+    def count(self, texts: list[str]) -> list[int]:
+        return list(map(len, texts))
+
+    def roles(self, texts: list[str]) -> list[str]:
+        return ["content"] * len(texts)
+
+    def align(self, layouts: list[Layout]) -> list[Alignment]:
+        numbers = ((range(len(own.sentences[0])), range(len(own.sentences[1]))) for own in layouts)
+        return [Alignment([Group(None, None, 0.0, own)], 0.0, False) for own in numbers]
+
+    def give_opinions(self, cases: list[Case]) -> None:
+        """It has none."""
 
 
 def sure_findings(source: str, rewrite: str) -> list[Finding]:
-    """The two texts are one group."""
-    sentences = read_sentences(source), read_sentences(rewrite)
-    texts = spaced(as_prose(sentences[0])), spaced(as_prose(sentences[1]))
-    compare(group := Evidence(sentences, texts, texts, 0.0, (source, rewrite)))
-    case = Case((source, rewrite), sentences, groups=[group])
+    (case,) = gather([(read_string(source), read_string(rewrite))], AllInOneGroup())
     return [finding for rule in RULES for finding in rule.find(case)]
 
 

@@ -125,7 +125,11 @@ def test_a_changed_literal_gives_both_spellings(old, new):
         ),
         ("Pay $5.</think>Go.", "Pay $6.</think>Go.", ["quantity: $5 became $6"]),
         ("Pay $5. Use <answer>.", "Pay $6. Use <answer> tags.", ["quantity: $5 became $6"]),
-        ('It is 5.<sup><a href="#fn1">1</a></sup><p id="fn1">Or so.', "It is 5.[^2]\n\n[^2]: Or so.", []),
+        (
+            'It is 5.<sup><a href="#fn1">1</a></sup><p id="fn1">Or so.',
+            "It is 5.[^2]\n\n[^2]: Or so.",
+            [],
+        ),
         ("- Nuts\n- Figs", "- Figs\n- Nuts", []),
         ("1. Wash.\n2. Dry.", "1. Dry.\n2. Wash.", ["order: “Dry.” now comes before “Wash.”"]),
         (

@@ -8,7 +8,9 @@ from typing import Any
 from ..basics.options import option
 from ..files.compression import inner_name
 from ..files.ids import aligned_rows
+from ..files.order import check_order
 from ..files.pairs import join_pairs, unused_name
+from ..files.sides import text_column
 from ..files.table import Table
 from .result import Comparison
 
@@ -32,6 +34,8 @@ def read_systems(
         sources |= {key: row.references for key, row in rows.items()}
         systems[unused_name(name, list(systems))] = {k: row.prediction for k, row in rows.items()}
         notes += pairs.notes
+    for table in () if outputs[0].source.reading.id_column else outputs[1:]:
+        check_order(outputs[0], table, text_column(table, "prediction", alone=True))
     # Sorted, so that the order of rows in a file cannot change a resampled figure.
     return dict(sorted(sources.items())), systems, list(dict.fromkeys(notes))
 

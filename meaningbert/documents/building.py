@@ -107,7 +107,9 @@ class Builder:
         if not passage.text.strip():
             return
         passage = _without_blank_ends(passage) if kind == "code" else passage.stripped()
-        block = Block("note" if note is not None else kind, passage, level, self._marker, is_bold, floats)
+        block = Block(
+            "note" if note is not None else kind, passage, level, self._marker, is_bold, floats
+        )
         self._marker = EMPTY
         if note is not None:
             self._notes[note].append(block)

@@ -73,7 +73,7 @@ class Evidence:
     @property
     def is_copy(self) -> bool:
         """Equal as written, and under equal lead-ins."""
-        if not all(self.sentences) or self.sentences[0][0].copy is not self.sentences[1][0]:
+        if [own.copy for own in self.sentences[0]] != self.sentences[1] or not self.sentences[1]:
             return False
         read_alone = all(a is b for a, b in zip(self.texts, self.written, strict=True))
         return read_alone or self.texts[0].text.split() == self.texts[1].text.split()
