@@ -31,7 +31,8 @@ def table(*rows):
     def cell(text):
         return text if text.startswith("<w:tc>") else f"<w:tc>{paragraph(text)}</w:tc>"
 
-    return f"<w:tbl>{''.join(f'<w:tr>{c}</w:tr>' for c in (''.join(map(cell, r)) for r in rows))}</w:tbl>"
+    inner = "".join(f"<w:tr>{''.join(map(cell, row))}</w:tr>" for row in rows)
+    return f"<w:tbl>{inner}</w:tbl>"
 
 
 def picture(relation="image"):
@@ -47,13 +48,16 @@ def word_file(path, body, **parts):
             target, root = f"{name}.{'xml' if is_xml else 'png'}", roots.get(kind, kind)
             whole = f"<w:{root} {NAMES}>{content}</w:{root}>" if is_xml else content
             archive.writestr(f"word/{target}", whole)
-            relations += f'<Relationship Id="{name}" Type="{_OFFICE}/{_PREFIXES["r"]}/{kind}" Target="{target}"/>'
+            kind = f"{_OFFICE}/{_PREFIXES['r']}/{kind}"
+            relations += f'<Relationship Id="{name}" Type="{kind}" Target="{target}"/>'
         references = "".join(
             f'<w:{n}Reference w:type="default" r:id="{n}"/>' for n in roots if n in parts
         )
-        listing = f'<Relationships xmlns="{_OFFICE}/package/2006/relationships">{relations}</Relationships>'
+        space = f"{_OFFICE}/package/2006/relationships"
+        listing = f'<Relationships xmlns="{space}">{relations}</Relationships>'
         archive.writestr("word/_rels/document.xml.rels", listing)
-        whole = f"<w:document {NAMES}><w:body>{body}<w:sectPr>{references}</w:sectPr></w:body></w:document>"
+        body += f"<w:sectPr>{references}</w:sectPr>"
+        whole = f"<w:document {NAMES}><w:body>{body}</w:body></w:document>"
         archive.writestr("word/document.xml", whole)
     return Path(path)
 
@@ -86,6 +90,7 @@ def pdf_file(path, *pages, annotations=""):
         places += f"{len(text):010} 00000 n \n"
         text += f"{number} 0 obj\n{own}\nendobj\n"
     size = len(objects) + 1
-    text += f"xref\n0 {size}\n0000000000 65535 f \n{places}trailer<</Size {size}/Root 1 0 R>>\nstartxref\n{len(text)}\n%%EOF"
+    trailer = f"trailer<</Size {size}/Root 1 0 R>>\nstartxref\n{len(text)}\n%%EOF"
+    text += f"xref\n0 {size}\n0000000000 65535 f \n{places}{trailer}"
     Path(path).write_bytes(text.encode("cp1252"))
     return Path(path)

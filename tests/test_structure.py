@@ -24,8 +24,8 @@ from meaningbert.models.folders import hash_model
 
 # A folder imports only from those after it.
 ORDER = (
-    "cli demo service export comparison training checking auditing corpus hints reports documents files "
-    "scoring models text basics"
+    "cli demo service export comparison training checking auditing corpus hints reports documents "
+    "files scoring models text basics"
 )
 PACKAGE = ROOT / "meaningbert"
 MODULES = {

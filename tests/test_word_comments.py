@@ -13,7 +13,8 @@ pytestmark = pytest.mark.skipif(not shutil.which("pandoc"), reason="pandoc is no
 
 LETTER = """# Your permit
 
-The fee is **only $4*0* a year**[^1]. {lost}Pay by [3 May]{{.insertion author="A"}}[1 May]{{.deletion author="A"}}.
+The fee is **only $4*0* a year**[^1]. {lost}
+Pay by [3 May]{{.insertion author="A"}}[1 May]{{.deletion author="A"}}.
 
 [Ask Legal.]{{.comment-start id="0" author="A"}}Bring a photo.[]{{.comment-end id="0"}}
 
@@ -42,7 +43,8 @@ def test_each_finding_is_a_comment_on_its_words_and_all_else_stays(cli, judges):
     run = cli("check", "a.docx", "b.docx", *judges, "--report", "c.docx", "--json")
     assert run.status == 3 and Path("b.docx").read_bytes() == before
     page = pandoc("c.docx", "-t", "html")
-    pattern = r'<span class="comment-start" id="(\d+)"[^>]*>(.*?)</span>(?=(.*?)<span class="comment-end" id="\1")'
+    pattern = r'"comment-start" id="(\d+)"[^>]*>(.*?)</span>'
+    pattern += r'(?=(.*?)<span class="comment-end" id="\1")'
     comments = {text: re.sub(r"<[^>]*>", "", on) for _, text, on in re.findall(pattern, page)}
     for start, words in (
         ("quantity: $40 became $60", "$60"),

@@ -40,7 +40,7 @@ class Finding:
         sides = [saved[name] for name in _SIDES]
         spans = [side and (side["start"], side["end"]) for side in sides]
         texts = [side and side["text"] for side in sides]
-        later = {
+        later: dict[str, Any] = {
             name: saved[name] for name in ("allowed", "risk", "accepted", "at") if name in saved
         }
         later |= {n: tuple(saved[n]) for n in ("context", "where", "relies_on") if n in saved}

@@ -69,7 +69,7 @@ def run(args: argparse.Namespace) -> int:
         signature = with_inputs(backend.signature, tally.nrefs)
         if args.output:
             write_scored(pairs, results, args.output, keeps, signature=signature)
-        flagged = backend.result_type([], [], [], signature)
+        flagged = backend.result_type.joined([], signature)
         _present(args, pairs, flagged, tally, results(), keeps, items, labels)
     if args.fail_under is not None and not tally.mean >= args.fail_under:
         show_notes([f"The mean, {tally.mean:.4f}, is not at least {args.fail_under:g}."])

@@ -92,7 +92,10 @@ class Place(NamedTuple):
     def __str__(self) -> str:
         if self.line:
             return f"{self.path}:{self.line}" if self.path else f"line {self.line}"
-        parts = self.page and f"page {self.page}", self.heading and f"under “{self.heading}”"
+        parts = (
+            f"page {self.page}" * bool(self.page),
+            f"under “{self.heading}”" * bool(self.heading),
+        )
         return ", ".join(filter(None, parts))
 
 
@@ -101,8 +104,8 @@ class Document:
     """`format` is string, text, markdown, html, word or pdf.
 
     Offsets point into `text`, which is the file's own, or for Word and PDF the words as read.
-    `pages` has each offset at which the page changes, with the page's number. `notes` are for the user, and `original` is
-    what the format's own code may want again.
+    `pages` has each offset at which the page changes, with the page's number. `notes` are for the
+    user, and `original` is what the format's own code may want again.
     """
 
     name: str

@@ -125,7 +125,7 @@ class Case:
     ) -> Finding:
         """`parts` are the source's and the rewrite's, and stand for {0} and {1} in `message`.
 
-        `about` are further texts that make it this finding and no other. They follow as {2} and so on.
+        `about` are further texts that make it this finding and no other, from {2} on.
         """
         # Without the full stop that was put after an item.
         parts = [part[:-1] if part[:-1] and part[-1:].span is None else part for part in parts]

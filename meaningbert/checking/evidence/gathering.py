@@ -91,10 +91,10 @@ def _compare(case: Case, protect: Sequence[str]) -> None:
     unmatched = [[_unmatched(group, side) for group in edited] for side in (0, 1)]
     arrived = [{literal_key(text) for own in side for text in own.values()} for side in unmatched]
     for side in (0, 1):
-        for group, own in zip(edited, unmatched[side], strict=True):
+        for group, texts in zip(edited, unmatched[side], strict=True):
             group.arrived_elsewhere |= {
                 (side, span)
-                for span, text in own.items()
+                for span, text in texts.items()
                 if literal_key(text) in arrived[1 - side] or is_in(text, group.around[1 - side])
             }
 

@@ -104,8 +104,9 @@ class Accepted:
             return entry["file"] == name != ""
         # A folder's file that is checked alone, where the folder has another name or place.
         own, file = PurePosixPath(row.partners.shown[1]).parts, PurePosixPath(entry["file"]).parts
-        folder = theirs and theirs[1].removesuffix(entry["file"])
-        is_sibling = bool(theirs) and self._paths(row)[1].startswith(folder)
+        is_sibling = theirs and self._paths(row)[1].startswith(
+            theirs[1].removesuffix(entry["file"])
+        )
         return own[len(own) - len(file) :] == file and not is_sibling
 
     def _paths(self, row: CheckedRow) -> list[str]:

@@ -23,9 +23,8 @@ def changed_documents(revision: str, within: Sequence[str], scratch: Path) -> li
     lonely = [pair for pair in changes if not all(pair)]
     # git does not know a rewritten or a Word file by its bytes.
     for name_of in (lambda path: path.with_suffix(""), lambda path: path.name):
-        pairs = namesakes(
-            *(filter(None, (own[side] for own in lonely)) for side in (0, 1)), name_of
-        )
+        gone, come = ([path for own in lonely if (path := own[side])] for side in (0, 1))
+        pairs = namesakes(gone, come, name_of)
         moved, lonely = moved + [p for p in pairs if all(p)], [p for p in pairs if not all(p)]
     blobs = {old: blob for (old, _), blob in changes.items()}
     folders = [_inside(root, path, blobs) for path in within] or [Path()]
@@ -76,8 +75,14 @@ class _Repository:
         own = {"GIT_INDEX_FILE": str(scratch / "index"), "GIT_LITERAL_PATHSPECS": "1"}
         untracked = self._run("ls-files", "-z", "--others", "--exclude-standard").split("\0")
         if new := "\0".join(name for name in untracked if _is_wanted(Path(name))):
-            flags = "-N", "--pathspec-from-file=-", "--pathspec-file-nul"
-            self._run("add", *flags, given=new, variables=own)
+            self._run(
+                "add",
+                "-N",
+                "--pathspec-from-file=-",
+                "--pathspec-file-nul",
+                given=new,
+                variables=own,
+            )
         flags = "--raw", "-z", "--no-abbrev", "--no-ext-diff", "-M30%", "-l0"
         fields = iter(self._run("diff", *flags, tree, "--", variables=own).split("\0")[:-1])
         for line in fields:

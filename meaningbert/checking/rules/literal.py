@@ -17,5 +17,5 @@ def find(case: Case) -> Iterator[Finding]:
             yield case.finding("literal", message, parts, group)
         for side, spans in enumerate((group.literals.lost, group.literals.new)):
             for span in (span for span in spans if (side, span) not in group.arrived_elsewhere):
-                own, message = group.texts[side][slice(*span)], ("“{0}” was lost", "“{1}” is new")
-                yield case.finding("literal", message[side], on_side(side, own), group)
+                own, messages = group.texts[side][slice(*span)], ("“{0}” was lost", "“{1}” is new")
+                yield case.finding("literal", messages[side], on_side(side, own), group)

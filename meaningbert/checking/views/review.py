@@ -26,7 +26,7 @@ class Section:
 
 
 class Piece(NamedTuple):
-    """`kind` is that of the finding on it, and `anchors` are the findings whose words start here."""
+    """`kind` is that of the finding on it, and `anchors` are the findings that start here."""
 
     text: str
     kind: str
@@ -109,7 +109,7 @@ def _sections(case: Case) -> list[Section]:
 
 
 def _parts(blocks: list[Block]) -> list[list[Block]]:
-    """A heading with what first follows it, a paragraph with its list, or a stretch of a long one."""
+    """A heading with what first follows it, a paragraph with its list, or part of a long list."""
     parts: list[list[Block]] = []
     for block in blocks:
         is_new = block.kind in ("heading", "paragraph", "note") or (parts and len(parts[-1]) >= 30)

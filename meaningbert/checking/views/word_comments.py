@@ -19,6 +19,7 @@ _AUTHOR = "MeaningBERT"
 _CONTENT_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.comments+xml"
 _RELATION = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/comments"
 _RELATIONS = "{http://schemas.openxmlformats.org/package/2006/relationships}"
+_WHOLES = ("r", "ins", "moveTo", "hyperlink", "fldSimple")
 _SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 
 
@@ -28,7 +29,9 @@ def with_comments(rows: Sequence[CheckedRow], signature: str) -> bytes:
     with opened(row.partners.paths[1], row.partners.shown[1]) as package:
         document, written = read_package(package, "")
         comments = [(_span(own, document.text), _lines(own)) for own in row.findings]
-        comments += [((0, 1), [summary(rows, "document")])] * bool(row.unread)
+        comments += [
+            ((0, len(document.text[:40].split(" ")[0])), [summary(rows, "document")])
+        ] * bool(row.unread)
         commenter = _Commenter(package, written, [span for span, _ in comments])
         for span, lines in comments:
             commenter.add(span, lines)
@@ -72,9 +75,6 @@ class _Commenter:
         first, last = self._ends(span)
         first.addprevious(first.makeelement(f"{self._w}commentRangeStart", name))
         last.addnext(end := last.makeelement(f"{self._w}commentRangeEnd", name))
-        # Outside any tracked insertion, which the author may reject.
-        while tag(end.getparent()) in ("ins", "moveTo", "hyperlink"):
-            end = end.getparent()
         end.addnext(run := end.makeelement(f"{self._w}r"))
         self._add(run, "commentReference", name)
 
@@ -103,14 +103,15 @@ class _Commenter:
         return one, other
 
     def _in_the_body(self, element: Element) -> Element:
-        """Word and LibreOffice lose a comment in a text box or a note, so it goes on their mark."""
+        """LibreOffice cannot open a note with a comment, so that goes on its mark, as for a box."""
         ancestors = [element, *element.iterancestors()]
         if note := next(([own] for own in ancestors if tag(own).endswith("note")), None):
             marks = self._main.iter(f"{{*}}{tag(note[0])}Reference")
             return self._in_the_body(
                 next(m for m in marks if value(m, "id") == value(note[0], "id"))
             )
-        return next((own for own in ancestors[::-1] if tag(own) == "r"), element)
+        # It goes around a tracked insertion, which the author may reject, and around a link.
+        return next((own for own in ancestors[::-1] if tag(own) in _WHOLES), element)
 
     def _comments_part(self) -> Element:
         package = self._package
@@ -146,7 +147,7 @@ def _cut(own: Written, cuts: list[int]) -> list[Written]:
         return [own]
     if any(tag(outer).endswith(("note", "txbxContent")) for outer in element.iterancestors()):
         return [own]
-    text, pieces = element.text, []
+    text, pieces = element.text, list[Written]()
     for first, last in itertools.pairwise(sorted({start, *inner, end})):
         if pieces:
             element.addnext(element := element.makeelement(element.tag))

@@ -95,7 +95,7 @@ class Follower:
 
     def _match(self, block: Block, start: int) -> Fillings | None:
         """Takes the lines if they say all of the block, in its order, and no more."""
-        self._trial, own = {}, {}
+        self._trial, own = {}, Fillings()
         if not self._match_leaves(block, start, own, None):
             return None
         if any(count < len(self._lines[n].words) for n, count in self._trial.items()):

@@ -29,7 +29,8 @@ class _Path(NamedTuple):
 
 class Paint:
     def __init__(self, pdfium: Any, page: Any) -> None:
-        self._raw, self._order, self._count = pdfium.raw, {}, 0
+        self._raw, self._count = pdfium.raw, 0
+        self._order: dict[int, tuple[int, Box | None]] = {}
         self.pictures: list[Part] = []
         self._paths: list[_Path] = []
         self._rules: dict[int, list[tuple[Box, int]]] = defaultdict(list)

@@ -62,7 +62,7 @@ def _set_links_aside(document: Document) -> None:
 def _pages(path: Path, name: str) -> list[Page]:
     pdfium = require("pypdfium2", "documents")
     _check_streams(content := path.read_bytes())
-    pages, characters = [], 0
+    pages, characters = list[Page](), 0
     try:
         with _TURN, contextlib.closing(pdfium.PdfDocument(content)) as document:
             document.init_forms()
@@ -125,7 +125,8 @@ def _laid_out(printed: list[Page], name: str, partner: Document | None) -> Docum
 
 def _with_floats_at_home(blocks: list[Block], theirs: list[Block]) -> list[Block]:
     """A text box is printed before or after its page, wherever it stands."""
-    present, home, boxes = set(blocks), None, defaultdict(list)
+    present, home = set(blocks), None
+    boxes: dict[Block | None, list[Block]] = defaultdict(list)
     for block in (own for own in theirs if own in present):
         if block.floats:
             boxes[home].append(block)

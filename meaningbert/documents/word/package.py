@@ -2,12 +2,13 @@
 
 import functools
 import posixpath
+import sys
 import zipfile
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ...basics.extras import require
-from ..limits import check_bytes, check_depth, check_elements
+from ..limits import check_bytes, check_characters, check_depth, check_elements
 
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _MOST_XML_BYTES = 60 << 20
@@ -56,13 +57,15 @@ class Package:
         options = {"resolve_entities": False, "remove_comments": True, "remove_pis": True}
         with self.archive.open(self.name(part)) as file:
             parser, depth = etree().iterparse(file, ("start", "end"), **options), 0
-            for event, _ in parser:
-                if event == "start":
-                    self._elements, depth = self._elements + 1, depth + 1
+            try:
+                for event, _ in parser:
+                    self._elements += event == "start"
                     check_elements(self._elements)
-                    check_depth(depth)
-                else:
-                    depth -= 1
+                    check_depth(depth := depth + (1 if event == "start" else -1))
+            except etree().XMLSyntaxError as error:  # the parser may meet a limit of its own first
+                check_characters(sys.maxsize if "text node too long" in str(error).lower() else 0)
+                check_depth(sys.maxsize if "Excessive depth" in str(error) else 0)
+                raise
         return parser.root
 
     def _relations(self, part: str) -> dict[str, Relation]:

@@ -3,7 +3,6 @@
 import contextlib
 import itertools
 import re
-import sys
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from ..building import Builder
 from ..document import FOOTER, HEADER, Document, digest_of
 from ..html import add_html
 from ..labels import LABEL
-from ..limits import LimitError, check_characters
+from ..limits import LimitError
 from ..margins import PAGE_NUMBER, without_page_number
 from ..passages import VERBATIM
 from ..symbols import as_shown
@@ -73,7 +72,6 @@ def opened(path: Path, name: str) -> Iterator[Package]:
         except (LimitError, ImportError):
             raise
         except Exception as error:  # the zip and XML libraries raise many kinds on a broken file
-            check_characters(sys.maxsize * ("text node too long" in str(error).lower()))
             raise ValueError(
                 f"{name} is damaged, or is not a Word file ({error}). Save it again as .docx."
             ) from None
