@@ -353,6 +353,16 @@ def test_a_partner_never_puts_a_pdfs_cells_back_in_their_place():
     ]
 
 
+def test_text_near_a_pages_edge_is_content():
+    pdf = pdf_file("a.pdf", lines("Go.") + text_at(72, 45, "Pay $5.") + text_at(500, 15, "1/1"))
+    assert texts_of(pdf) == ["Go.", "Pay $5."]
+
+
+def test_cells_that_repeat_at_a_pages_edge_are_no_header():
+    pages = [f"1 0 0 1 0 40 cm {grid([name, 'Open'], ['Go', name])}" for name in ("Al", "Bo", "Cy")]
+    assert " ".join(texts_of(pdf_file("a.pdf", *pages))).count("Open") >= 3
+
+
 def test_a_number_is_not_joined_over_a_lines_end():
     pdf = pdf_file("b.pdf", lines("Room 1", "5 people attend.", step=13))
     assert not is_same(word_file("a.docx", paragraph("Room 15 people attend.")), pdf)

@@ -71,7 +71,9 @@ class Builder:
         if re.fullmatch(r"\w+://[^/]+/", address):  # a bare host is the same with and without
             target, address = target[:-1], address[:-1]
         shown = re.sub(r"\s", "", self.text_since(since)).removesuffix("/")
-        if address and shown != address.removeprefix("mailto:").removesuffix("/"):
+        if address.startswith("#"):  # other formats name the places of a document in other ways
+            self.set_aside("link", address * bool(shown))
+        elif address and shown != address.removeprefix("mailto:").removesuffix("/"):
             self.add(" (", UNPRINTED)
             self.add(target, UNPRINTED | VERBATIM)
             self.add(")", UNPRINTED)

@@ -9,7 +9,8 @@ import numpy as np
 from ..basics.extras import require
 from .building import Builder
 from .document import Document
-from .html import KNOWN_TAGS, Source, Tree
+from .elements import KNOWN_TAGS, Tree
+from .html import Source
 from .passages import VERBATIM, Passage
 
 _TAGS = {

@@ -21,7 +21,7 @@ _SIMPLE = re.compile(r"(?:[a-z][\w-]*|\*)?(?:[.#][\w-]+)*", re.IGNORECASE)
 class Rule(NamedTuple):
     """`steps` are the names that an element and its ancestors must have, the outermost first."""
 
-    steps: list[frozenset[str]]
+    steps: tuple[frozenset[str], ...]
     effects: frozenset[str]
 
 
@@ -39,7 +39,7 @@ class StyleSheet:
     """Follows selectors made of tags, classes and ids. `unknown` has the rules beyond that."""
 
     def __init__(self, css: str) -> None:
-        self._rules: dict[str, list[Rule]] = {}
+        self._rules: dict[str, set[Rule]] = {}
         self.unknown: list[str] = []
         text = re.sub(r"/\*.*?(?:\*/|\Z)", "", _USUAL + css, flags=re.DOTALL)
         conditions = 0
@@ -64,6 +64,6 @@ class StyleSheet:
         parts = selector.replace(">", " ").split()
         steps = [frozenset(re.findall(r"[.#]?[\w-]+", part)) for part in parts]
         if steps and steps[-1] and all(map(_SIMPLE.fullmatch, parts)) and not is_conditional:
-            self._rules.setdefault(min(steps[-1]), []).append(Rule(steps, effects))
+            self._rules.setdefault(min(steps[-1]), set()).add(Rule(tuple(steps), effects))
         elif not effects or effects & {"hidden", "struck"}:
             self.unknown.append(f"{selector} {{{body}}}")

@@ -142,10 +142,14 @@ class Follower:
             taken, after = self._read_on(line, first, key, place, gaps, filling)
             self._trial[number], self._last = taken, number
             filling.lines.append(line)
+            if taken == first:
+                return False
             if (place := after) == len(key):
                 return bool(filling.words)
-            if taken < len(line.words):
-                return False
+            if 0 < taken < len(line.words):  # the next cell may follow closely
+                last, word = line.words[taken - 1 : taken + 1]
+                if word.left - last.right < 0.4 * line.size:
+                    return False
             for following in self._next_lines(number):
                 first, other = self._count(following), self._lines[following]
                 if self._read_on(other, first, key, place, gaps, Filling())[1] > place:

@@ -2,8 +2,8 @@
 
 import itertools
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections import ChainMap, Counter
+from collections.abc import Container, Iterator
 from dataclasses import replace
 
 from ..document import FOOTER, HEADER, Document
@@ -12,7 +12,7 @@ from ..margins import PAGE_NUMBER, margin_key, without_page_number
 from .printed import Line, Page, Part, key_of
 
 # Shares of a page's height: where any header may stand, a repeated one, and no body text.
-_ANY, _REPEATED, _OUTERMOST = 0.2, 0.12, 0.07
+_ANY, _REPEATED, _OUTERMOST = 0.2, 0.12, 0.035
 _ENTRY = re.compile(r"(.*?\w.*?)\s*(?:\. ?){4,}\s*(\d+)")
 
 
@@ -32,20 +32,27 @@ def without_furniture(pages: list[Page], partner: Document | None) -> list[Page]
     known, often = " ".join(["", *known.split(), ""]), max(2, min(0.4 * len(pages), 4))
     found: dict[Line, str] = {}
     for page in pages:
+        repeated: dict[Line, str] = {}
         for line in (line for line in page.lines if line in edges):
             depth = min(line.y, page.height - line.y) / page.height
             for text, offset in _readings(line):
                 is_number = not text and (offset == 0 or seen[edges[line], text, offset] > 1)
                 is_known = text and not offset and margin_key(text) in known
                 repeats = depth < _REPEATED and seen[edges[line], text, offset] >= often
-                if is_number or is_known or repeats:
+                if (is_number or is_known) and line not in repeated:
                     found.setdefault(line, text)
-        # A browser prints a date, a title and an address with its page number.
+                elif repeats and line not in found:
+                    repeated.setdefault(line, text)
+        found |= {
+            own: repeated[own]
+            for own in repeated
+            if _is_outermost(own, page, ChainMap(found, repeated))
+        }
+        # A browser prints a date, a title and an address at the very edge, with its page number.
         if any(found.get(line) == "" for line in page.lines):
-            outermost = (
-                o for o in page.lines if min(o.y, page.height - o.y) < _OUTERMOST * page.height
-            )
-            found = {line: line.text for line in outermost if line in edges} | found
+            for line in (own for own in page.lines if own in edges):
+                if min(line.y, page.height - line.y) < _OUTERMOST * page.height:
+                    found.setdefault(line, line.text)
     _keep_what_the_partner_says(found, pages, partner)
     entries = set(_contents(pages, partner))
     return [
@@ -60,26 +67,32 @@ def without_furniture(pages: list[Page], partner: Document | None) -> list[Page]
 
 
 def _edges(page: Page) -> Iterator[tuple[Line, str]]:
-    for line in page.lines:
-        if min(line.y, page.height - line.y) < _ANY * page.height:
-            kind, sign = (HEADER, 1) if line.y > page.height / 2 else (FOOTER, -1)
-            beyond = {round(o.y) for o in page.lines if sign * (o.y - line.y) > line.size / 2}
-            inner = [sign * (line.y - o.y) for o in page.lines if sign * (line.y - o.y) > 2]
-            # A bare number is a page's only if it stands apart, at the very end.
-            is_close = min(inner, default=99) < 1.7 * line.size
-            if len(beyond) < 3 and not (line.text.isdigit() and (is_close or len(beyond) > 1)):
-                yield line, kind
+    for kind, sign in ((HEADER, -1), (FOOTER, 1)):
+        heights = sorted({sign * round(line.y) for line in page.lines})[:8]
+        for line in page.lines:
+            depth, own = line.y if sign > 0 else page.height - line.y, sign * round(line.y)
+            if depth < _ANY * page.height and own in heights:
+                beyond = sum(other < own - line.size / 2 for other in heights)
+                # A bare number is a page's only if it stands apart, at the very end.
+                is_close = any(2 < other - own < 1.7 * line.size for other in heights)
+                if beyond < 3 and not (line.text.isdigit() and (is_close or beyond > 1)):
+                    yield line, kind
+
+
+def _is_outermost(line: Line, page: Page, furniture: Container[Line]) -> bool:
+    """A table's cells repeat too, but other text stands beside or beyond them."""
+    sign = 1 if line.y > page.height / 2 else -1
+    return all(own in furniture for own in page.lines if sign * (own.y - line.y) > -line.size)
 
 
 def _readings(line: Line) -> Iterator[tuple[str, int | None]]:
-    """Its text without each number that may be the page's, and how far that is from the count."""
-    text = line.text
+    """Its text, and that without each number that may be the page's, with how far off it is."""
+    yield (text := line.text), None
     for number in list(
         re.finditer(rf"(?<![\w.,$£€])(?:\d{{1,5}}|{roman(line.page)})(?![\w,%])", text)
     )[:6]:
         rest = without_page_number(text[: number.start()] + PAGE_NUMBER + text[number.end() :])
         yield rest, int(number[0]) - line.page if number[0].isdecimal() else 0
-    yield text, None
 
 
 def _keep_what_the_partner_says(

@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections import Counter, defaultdict
+from urllib.parse import unquote
 
 from ..building import Builder
 from ..document import Aside, Block, Document
@@ -163,9 +164,14 @@ class Writer:
 
 
 def _as_known(address: str, block: Block) -> str:
-    """An export may turn a relative address into a whole one."""
-    known = (block.passage.text[slice(*span)] for span in block.passage.verbatim_spans())
-    relative = (own for own in known if ":" not in own and address.endswith(f"/{own}"))
-    return (
-        next(relative, address) if "://" not in address or address.startswith("file:") else address
-    )
+    """An export may escape an address, or resolve a relative one against its own folder."""
+
+    def tail(own: str) -> str:
+        return "/" + re.sub(r"^(?:file:)?[./]*", "", unquote(own))
+
+    for known in (block.passage.text[slice(*span)] for span in block.passage.verbatim_spans()):
+        are_local = not any(re.match(r"(?!file)\w+:", own) for own in (known, address))
+        short, long = sorted(map(tail, (known, address)), key=len)
+        if short == long or (are_local and len(short) > 1 and long.endswith(short)):
+            return known
+    return address
