@@ -24,7 +24,10 @@ _MODEL_FLAGS: dict[str, dict[str, Any]] = {
     "identical_is_100": {"action": "store_true", "help": "give 100 to an unchanged text"},
     "labels": {"nargs": 3, "metavar": "LABEL", "help": "an NLI model's classes, in its order"},
     "device": {"help": "cpu, cuda, cuda:1, mps; default: a GPU if there is one"},
-    "dtype": {"choices": ["float32", "mixed", "bfloat16", "float16"], "help": "default: float32"},
+    "dtype": {
+        "choices": ["float32", "int8", "mixed", "bfloat16", "float16"],
+        "help": "default: float32; int8 is faster on a CPU",
+    },
     "batch_size": {"type": int, "help": "the most pairs in one batch"},
     "engine": {"help": "auto (the default), or an engine such as transformers"},
 }

@@ -30,7 +30,7 @@ class Runtime:
     def from_options(
         cls, device: Any, dtype: Any, batch_size: int | None, engine: str, progress: bool
     ) -> "Runtime":
-        choices = [*DTYPES, "mixed"]
+        choices = [*DTYPES, "mixed", "int8"]
         dtype = check_choice("dtype", str(dtype or "float32").removeprefix("torch."), choices)
         shown = check_flag("progress", progress)
         return cls(None, dtype, None, engine, shown).for_call(device, batch_size)
@@ -41,9 +41,16 @@ class Runtime:
 
     @property
     def dtypes(self) -> tuple[torch.dtype, torch.dtype]:
-        """For everything but the large products, and for those."""
-        if self.dtype != "mixed":
+        """For everything but the large products, and for what those are given."""
+        if self.dtype in DTYPES:
             return DTYPES[self.dtype], DTYPES[self.dtype]
+        if self.dtype == "int8":
+            if self.device.type != "cpu":
+                raise ValueError(
+                    f"{option('dtype', 'int8')} runs on a CPU, not on {self.device.type}. Pass "
+                    f"{option('device', 'cpu')}, or use {option('dtype', 'float16')}."
+                )
+            return torch.float32, torch.float32
         if self.device.type == "cuda":
             return torch.float32, torch.float16
         if self.device.type == "cpu" and processor.has_bfloat16():

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import torch
 
+from ...basics.options import option
 from ..runtime import Runtime
 from ..tokens import Tokens, padded_inputs
 from ..weights import Weights
@@ -19,6 +20,11 @@ class TransformersEngine(Engine):
         return True
 
     def __init__(self, weights: Weights, runtime: Runtime, max_length: int) -> None:
+        if runtime.dtype == "int8":
+            raise ValueError(
+                f"{option('dtype', 'int8')} needs the lean engine, and here transformers runs this "
+                f"{weights.config.model_type} model. Use {option('dtype', 'float32')}."
+            )
         self._classifier, self._device = weights.classifier, runtime.device
         dtype, product_dtype = runtime.dtypes
         self._model = weights.transformers_model(dtype).to(self._device)

@@ -7,6 +7,7 @@ import torch
 from torch.nn import functional
 
 from ..runtime import Runtime
+from .int8 import checked_int8
 from .products import Linear, Plain, best_product
 
 Norm = Callable[[torch.Tensor], torch.Tensor]
@@ -20,7 +21,11 @@ class Parts:
     def __init__(self, tensors: Tensors, config: Any, runtime: Runtime) -> None:
         self.tensors, self.config, self.device = tensors, config, runtime.device
         self.dtype, self.product_dtype = runtime.dtypes
-        self.product = best_product(self.device, self.product_dtype)
+        self.product = (
+            checked_int8()
+            if runtime.dtype == "int8"
+            else best_product(self.device, self.product_dtype)
+        )
 
     def tensor(self, name: str) -> torch.Tensor:
         return self.tensors[name].to(self.device, self.dtype, copy=True)
