@@ -7,8 +7,9 @@ Each stage takes rows that no earlier stage has had, unless it says otherwise.
 
 import argparse
 import csv
+import hashlib
 import random
-from collections.abc import Callable
+from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,78 +17,86 @@ from sets import Row, read
 
 from meaningbert.files.labelled import source_key
 
-_SHORT = 85
-_DEV_ROWS = 48
-_COLUMNS = ("source", "candidate", "rating", "split")
+_LABELLED = Path(__file__).with_name("model_labelled")
+_JUDGING = ("ratings", "domains", "errors", "paragraphs", "controls")
+Pools = dict[str, list[Row]]
 
 
 class Draw(NamedTuple):
-    """So many rows of a pool. With `again`, they are rows that an earlier stage had."""
+    """So many rows of a pool, or all that suit. With `again`, rows that an earlier stage had."""
 
     pool: str
-    rows: int
-    suits: Callable[[Row], bool] = lambda row: words(row) <= _SHORT
+    rows: int | None = None
+    ratings: range = range(101)
+    words: range = range(86)
+    origins: tuple[str, ...] = ()
     again: bool = False
 
-
-def words(row: Row) -> int:
-    return len(f"{row['source']} {row['candidate']}".split())
-
-
-def short(low: int = 0, high: int = 101, *origins: str) -> Callable[[Row], bool]:
-    return lambda row: (
-        words(row) <= _SHORT
-        and low <= float(row["rating"]) < high
-        and (not origins or row["origin"] in origins)
-    )
+    def suits(self, row: Row) -> bool:
+        return (
+            _words(row) in self.words
+            and int(float(row["rating"])) in self.ratings
+            and (not self.origins or row["origin"] in self.origins)
+        )
 
 
-_FIRST = ("everyday", "institutional")
+_LOW, _HIGH, _TOP = range(90), range(90, 101), range(95, 101)
+_LONG = range(86, 260)
 STAGES = {
     "stage1": [
-        Draw("written", 1600, short(0, 101, *_FIRST)),
-        Draw("real", 1250, short(0, 90)),
-        Draw("real", 550, short(90)),
+        Draw("written 1", 1600, origins=("everyday", "institutional")),
+        Draw("real 1", 1250, _LOW),
+        Draw("real 1", 550, _HIGH),
+        Draw("spare"),
+    ],
+    "stage2": [
+        Draw("written 1", 500),
+        Draw("written 2", 900),
+        Draw("real 1", None, _LOW),
+        Draw("real 1", 250, _HIGH),
+        Draw("real 2", 400, _LOW),
+        Draw("real 2", 150, _HIGH),
+        Draw("people", 527),
     ],
 }
 
 
-def pools(data: Path) -> dict[str, list[Row]]:
+def pair_hash(row: Row) -> str:
+    return hashlib.sha256(f"{row['source']}\t{row['candidate']}".encode()).hexdigest()[:16]
+
+
+def real_rows(data: Path) -> list[Row]:
+    """Our ratings, with their texts from whichever of the data's files holds the pair."""
+    tables = (read(path) for path in sorted(data.glob("*/*.tsv")))
+    pairs = {pair_hash(row): row for table in tables for row in table if "candidate" in row}
+    ratings = read(_LABELLED / "ratings_by_hash.tsv")
+    found = [pairs[row["hash"]] | row for row in ratings if row["hash"] in pairs]
+    print(f"The data has the texts of {len(found)} of {len(ratings)} rated pairs.")
+    return found
+
+
+def training_pools(data: Path) -> Pools:
+    """Shuffled, and with no text that chooses or judges a checkpoint."""
+    pools: Pools = defaultdict(list)
+    for kind, rows in (("written", read(_LABELLED / "rewrites.tsv")), ("real", real_rows(data))):
+        for row in rows:
+            pools[f"{kind} {row['round']}"].append(row)
+    spare = [row for rows in pools.values() for row in rows if row["split"] == "dev"]
+    held = _held_out(data).union(*map(_keys, spare))
     strap = [row for row in read(data / "domains/strap.tsv") if row["subset"] != "formality"]
-    return {
-        "written": read(data / "model-rated/written.tsv"),
-        "real": read(data / "model-rated/real.tsv"),
-        "people": strap + read(data / "domains/sts_rewrites.tsv"),
-    }
+    pools["people"] = strap + read(data / "domains/sts_rewrites.tsv")
+    for rows in pools.values():
+        rows[:] = [row for row in rows if row["split"] == "train" and held.isdisjoint(_keys(row))]
+        random.Random(0).shuffle(rows)
+    # The model-rated dev rows chose nothing, and the first stage trained on a few of them.
+    return pools | {"spare": random.Random(0).sample([r for r in spare if _words(r) <= 50], 48)}
 
 
-def _keys(row: Row) -> set[str]:
-    return {source_key(row["source"]), source_key(row["candidate"])}
-
-
-def _held_out(data: Path) -> set[str]:
-    """The texts that choose or judge a checkpoint."""
-    keys: set[str] = set()
-    for folder in ("ratings", "domains", "errors", "paragraphs", "controls"):
-        for path in (data / folder).glob("*.tsv"):
-            # This set has no training rows, so its dev rows stand in for them.
-            used = "dev" if path.stem == "summary_edits" else "train"
-            keys.update(*(_keys(row) for row in read(path) if row["split"] != used))
-    return keys
-
-
-def main(data: Path, output: Path) -> None:
-    rows, held = pools(data), _held_out(data)
-    dev = [r for name in ("written", "real") for r in rows[name] if r["split"] == "dev"]
-    held.update(*map(_keys, dev))
-    dev = random.Random(0).sample([row for row in dev if words(row) <= 50], _DEV_ROWS)
-    fresh, seen = {}, {name: [] for name in rows}
-    for name, pool in rows.items():
-        fresh[name] = [r for r in pool if r["split"] == "train" and held.isdisjoint(_keys(r))]
-        random.Random(0).shuffle(fresh[name])
-    output.mkdir(parents=True, exist_ok=True)
-    for stage, draws in STAGES.items():
-        chosen: list[Row] = []
+def deal(pools: Pools, stages: dict[str, list[Draw]]) -> Pools:
+    fresh = {name: list(rows) for name, rows in pools.items()}
+    seen: Pools = {name: [] for name in pools}
+    dealt: Pools = defaultdict(list)
+    for stage, draws in stages.items():
         earlier = {name: random.Random(stage).sample(had, len(had)) for name, had in seen.items()}
         for draw in draws:
             pool = (earlier if draw.again else fresh)[draw.pool]
@@ -95,12 +104,36 @@ def main(data: Path, output: Path) -> None:
             gone = set(map(id, taken))
             pool[:] = [row for row in pool if id(row) not in gone]
             seen[draw.pool] += [] if draw.again else taken
-            chosen += taken
-            print(f"{stage}: {len(taken)} {draw.pool} rows{' again' * draw.again}")
+            dealt[stage] += taken
+            print(f"{stage}: {len(taken)} rows of {draw.pool}{' again' * draw.again}")
+    return dealt
+
+
+def _words(row: Row) -> int:
+    return len(f"{row['source']} {row['candidate']}".split())
+
+
+def _keys(row: Row) -> set[str]:
+    return {source_key(row["source"]), source_key(row["candidate"])}
+
+
+def _held_out(data: Path) -> set[str]:
+    keys: set[str] = set()
+    for path in (path for folder in _JUDGING for path in (data / folder).glob("*.tsv")):
+        # This set has no training rows, so its dev rows stand in for them.
+        used = "dev" if path.stem == "summary_edits" else "train"
+        keys.update(*(_keys(row) for row in read(path) if row["split"] != used))
+    return keys
+
+
+def main(data: Path, output: Path) -> None:
+    output.mkdir(parents=True, exist_ok=True)
+    for stage, rows in deal(training_pools(data), STAGES).items():
         with (output / f"{stage}.tsv").open("w", encoding="utf-8", newline="") as file:
-            writer = csv.DictWriter(file, _COLUMNS, extrasaction="ignore", delimiter="\t")
+            columns = ("source", "candidate", "rating")
+            writer = csv.DictWriter(file, columns, extrasaction="ignore", delimiter="\t")
             writer.writeheader()
-            writer.writerows(chosen + dev)
+            writer.writerows(rows)
 
 
 if __name__ == "__main__":
