@@ -1,6 +1,6 @@
 """Measures cold start, peak memory and growth with the number of pairs, each in a new process.
 
-python benchmarks/footprint.py FOLDER csmd_test.tsv --runs metric:64 stock:64 metric:640
+python benchmarks/footprint.py FOLDER csmd_test.tsv --runs metric:64 int8:64 onnx:64 stock:64
 """
 
 import argparse
@@ -53,7 +53,7 @@ def measure(folder: str, file: Path, run: str) -> None:
 
     name, count = run.split(":")
     pairs = contenders.read_pairs(file, int(count))
-    score = {"metric": contenders.metric, "stock": contenders.stock_loop}[name](folder, "cpu")
+    score = contenders.load(name, folder)
     score(pairs[:1])
     first = time.time()
     score(pairs)

@@ -16,18 +16,13 @@ from typing import Any
 import contenders
 import numpy as np
 import torch
-from contenders import Pair, Score
+from contenders import PEERS, Pair, Score
 
 from meaningbert.models.engines.products import Packed, Panels, Plain
 from meaningbert.models.processor import is_x86
 from meaningbert.reports.tables import markdown_table
 
 _BARE_ROWS = 1024
-PEERS = {
-    "stock": contenders.stock_loop,
-    "crossencoder": contenders.cross_encoder,
-    "onnx": contenders.onnx_runtime,
-}
 
 
 def bare_product_rate(hidden: int) -> float:
@@ -54,13 +49,9 @@ def bare_product_rate(hidden: int) -> float:
 def line_up(args: argparse.Namespace) -> dict[str, tuple[Score, list[Pair], str]]:
     """Each contender's function, its pairs, and the contender that it is measured against."""
     pairs = contenders.read_pairs(args.file, args.pairs)
-    ours = contenders.metric(args.folder, args.device)
-    field = {"metric": (ours, pairs, "metric")}
-    for name in args.peers:
-        field[name] = PEERS[name](args.folder, args.device), pairs, "metric"
-    for dtype in args.dtypes:
-        field[dtype] = contenders.metric(args.folder, args.device, dtype), pairs, "metric"
-    for name in ("metric", *args.peers):
+    names = "metric", *args.dtypes, *args.peers
+    field = {n: (contenders.load(n, args.folder, args.device), pairs, "metric") for n in names}
+    for name in names:
         if args.singles:
             few, singly = (
                 contenders.read_pairs(args.file, args.singles),

@@ -9,7 +9,7 @@ from torch.nn import functional
 from ...basics.options import option
 
 # Larger blocks cost more time than they save error.
-_ROTATION_BLOCK = 32
+_ROTATION_BLOCK = 16
 _LARGEST = 127
 # oneDNN wants unsigned inputs, so this byte stands for 0.
 _ZERO = 128
@@ -29,7 +29,9 @@ class Int8:
     ) -> torch.Tensor:
         rotated = self._rotated(inputs)
         scales = _peaks(rotated).div_(_LARGEST).clamp_(min=_LEAST_SCALE)
-        outputs = self._product(rotated.div_(scales).add_(_ZERO + 0.5).to(torch.uint8))
+        # torch converts to signed bytes four times as fast. Flipping their top bit adds 128.
+        signed = rotated.div_(scales).round_().to(torch.int8)
+        outputs = self._product(signed.view(torch.uint8).bitwise_xor_(_ZERO))
         torch.addcmul(self._bias, outputs, scales, out=outputs)
         if gelu:
             return functional.gelu(outputs)
