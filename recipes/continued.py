@@ -27,7 +27,7 @@ from meaningbert.training.settings import Settings
 
 def main(stage: Path, start: str, output: Path, learning_rate: float, seed: int) -> None:
     origin = load_config(resolve(start).locate().folder).meaningbert_adapter
-    backbone = Checkpoint(origin["backbone"], revision=origin["revision"]).locate()
+    backbone = Checkpoint(origin["backbone"], revision=origin.get("revision")).locate()
     settings = Settings(
         start_from=start,
         lora_rank=12,
