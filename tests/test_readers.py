@@ -8,6 +8,7 @@ import zipfile
 import zlib
 from pathlib import Path
 
+import pypdfium2
 import pytest
 from made_documents import (
     lines,
@@ -129,6 +130,8 @@ def test_a_style_can_hide_text_and_tracked_changes_are_accepted():
 @pytest.mark.parametrize(
     ("name", "text", "expected"),
     [
+        ("a.txt", "1. Go\n2. On\n7. Up", ["Go", "On", "7. Up"]),
+        ("a.md", "1. Go\n1. On\n1. Up", ["Go", "On", "Up"]),
         ("a.html", "<p>A ~~b~~ *c* &lt;s&gt;<p>D", ["A ~~b~~ *c* <s>", "D"]),
         ("a.html", "<script>'<p><!--'</script><p>Go <s>not</s> on.", ["Go on."]),
         (
@@ -220,6 +223,20 @@ def test_what_word_sets_aside_is_compared(old, new, expected):
     assert said(*files) == [f"unread: The {expected}"] * bool(expected)
 
 
+def test_a_field_that_never_ends_hides_nothing():
+    begin = '<w:r><w:fldChar w:fldCharType="begin"/></w:r>'
+    files = (word_file(f"{n}.docx", paragraph("Go.", begin, f"Pay {n}.")) for n in (5, 6))
+    assert said(*files) == ["unread: The field differs: “Pay 5.” became “Pay 6.”"]
+
+
+def test_an_attachment_is_compared():
+    for content in (b"5", b"6"):
+        document = pypdfium2.PdfDocument(pdf_file("a.pdf", lines("Go.")))
+        document.new_attachment("fee.txt").set_data(content)
+        document.save(f"{content.decode()}.pdf")
+    assert said(Path("5.pdf"), Path("6.pdf")) == ["unread: The attachment (page 1) differs"]
+
+
 def test_pictures_that_change_places_differ():
     body = paragraph("Do this:", picture("image1")) + paragraph("Never this:", picture("image2"))
     old, new = (
@@ -299,6 +316,7 @@ def test_the_same_words_in_another_layout_are_unchanged(pages):
         ),
         (lines("Pay $5.", "Go.") + "1 g 70 695 60 20 re f", "", ["Go."]),
         (lines("Pay $5.", "Go."), "<</Subtype/StrikeOut/Rect[70 695 130 715]>>", ["Go."]),
+        (text_at(72, 700, "Pay $5.", before="0 0 9 9 re W n") + lines("Go.", y=600), "", ["Go."]),
         (lines("Pay $5.", "Go.") + text_at(700, 700, "Off the page."), "", ["Pay $5.", "Go."]),
         (
             text_at(90, 700, "I agree."),

@@ -136,7 +136,7 @@ class Tree:
         if own.tag in _KINDS_ASIDE:
             return _KINDS_ASIDE[own.tag]
         if own.tag == "a" and re.match("#(?:.*ref|return)", own.attributes.get("href", "")):
-            return "nothing" if own.note else ""  # the way back from a footnote
+            return "mark" if own.note else ""  # the way back from a footnote
         if "unseen" in inline or (self._hides and "struck" in inline | styled):
             return "nothing"
         if "struck" in inline | styled:
@@ -166,7 +166,7 @@ class Tree:
             self._begin_in_table(table, own)
         elif tag == "a" and _NOTE.fullmatch((href := attributes.get("href", ""))[1:]):
             builder.mark(href[1:].lstrip("_"))
-            own.kind_aside, own.unread = "nothing", []
+            own.kind_aside, own.unread = "mark", []
         elif tag == "img":
             text = f"{attributes.get('alt', '')} {(source := attributes.get('src', ''))[:200]}"
             builder.set_aside("picture", text, digest_of(source))
@@ -204,7 +204,10 @@ class Tree:
         own, builder = self._open[-1], self._builder
         if own.unread is None:
             self._flush_shifted(self._open[-2].effects)
-        if own.kind_aside not in ("", "nothing"):
+        if own.kind_aside == "mark":  # a footnote's number, unless it says more
+            text = "".join(own.unread or ())
+            builder.set_aside("link", "" if re.fullmatch(r"\W*\w{0,3}\W*", text) else text)
+        elif own.kind_aside not in ("", "nothing"):
             is_optional = own.kind_aside in ("title", "struck-out text")
             builder.set_aside(own.kind_aside, " ".join(own.unread or ()), "", is_optional)
         elif own.unread is not None:

@@ -28,6 +28,7 @@ class _Style(NamedTuple):
     is_invisible: bool
     is_white: bool
     is_watermark: bool
+    may_be_masked: bool
     covers: list[Box]
     backings: list[Box]
     pictures: list[Box]
@@ -84,7 +85,10 @@ def _words(
         letter = _SPELLED.get(letter, letter) if letter.isascii() or letter > "\uf8ff" else letter
         letter = as_shown(letter, style.font) if "\uf000" <= letter <= "\uf0ff" else letter
         middle = x, y + 0.3 * size * (style.angle == 0)
-        if kind := _why_unread(style, middle, y, page, paint, over):
+        kind = _why_unread(style, middle, y, page, paint, over)
+        if not kind and style.may_be_masked and not style.is_invisible:
+            kind = "invisible text" * paint.is_blank(Box(*text.get_charbox(index)))
+        if kind:
             unread[kind].append(letter)
             space = space if space == "" else " "
             continue
@@ -131,6 +135,7 @@ def _style(raw: Any, text: Any, index: int, owner: Any, paint: Paint) -> _Style:
         mode in (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP) or not colour[3],
         mode == raw.FPDF_TEXTRENDERMODE_FILL and is_white(colour),
         size >= _WATERMARK_SIZE and (is_faint or abs(angle - upright) > 10),
+        paint.may_be_masked(owner),
         *paint.areas_near(owner),
     )
 

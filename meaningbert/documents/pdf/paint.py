@@ -1,8 +1,9 @@
 """What a page draws besides text: pictures, figures, and what hides or strikes out words."""
 
 import ctypes
+import functools
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from .printed import Box, Line, Part
 
 # In points: the most that a rule or a bullet measures, and that a figure's paths lie apart.
 _THIN, _BULLET, _FIGURE_GAP = 3.0, 6.5, 40.0
-_WHITE = 248
+_WHITE, _NO_INK, _PIXELS = 248, 8, 1600
 
 Colour = tuple[int, ...]
 
@@ -29,8 +30,9 @@ class _Path(NamedTuple):
 
 class Paint:
     def __init__(self, pdfium: Any, page: Any) -> None:
-        self._raw, self._count = pdfium.raw, 0
+        self._raw, self._page, self._count = pdfium.raw, page, 0
         self._order: dict[int, tuple[int, Box | None]] = {}
+        self._nested: set[int] = set()
         self.pictures: list[Part] = []
         self._paths: list[_Path] = []
         self._rules: dict[int, list[tuple[Box, int]]] = defaultdict(list)
@@ -45,13 +47,40 @@ class Paint:
         order, box = self._order.get(ctypes.addressof(text_object.contents), (0, None))
         if box is None or not self._areas:
             return [], [], []
-        table = self._table
-        near = table[(table[:, :2] < box[2:]).all(1) & (table[:, 2:4] > box[:2]).all(1)].tolist()
+        near = self._near(box)
         return (
             [Box(*own[:4]) for own in near if own[4] > order and own[5]],
             [Box(*own[:4]) for own in near if own[4] < order and own[6]],
             [Box(*own[:4]) for own in near if own[7]],
         )
+
+    def may_be_masked(self, text_object: Any) -> bool:
+        """By a layer that is off, a clipping path or a picture. Only drawing the page tells."""
+        raw = self._raw
+        order, box = self._order.get(ctypes.addressof(text_object.contents), (0, None))
+        clips = raw.FPDFClipPath_CountPaths(raw.FPDFPageObj_GetClipPath(text_object)) > 0
+        marks = range(raw.FPDFPageObj_CountMarks(text_object))
+        has_layer = any(_is_layer(raw, raw.FPDFPageObj_GetMark(text_object, n)) for n in marks)
+        is_under = box and any(own[4] > order and own[7] for own in self._near(box))
+        return bool(clips or has_layer or is_under or order in self._nested)
+
+    def is_blank(self, box: Box) -> bool:
+        pixels, place = self._drawn
+        (left, right), (top, bottom) = map(
+            sorted, zip(place(*box[:2]), place(*box[2:]), strict=True)
+        )
+        area = pixels[max(top, 0) : bottom + 1, max(left, 0) : right + 1]
+        return area.size > 3 and int(np.ptp(area)) < _NO_INK
+
+    @functools.cached_property
+    def _drawn(self) -> tuple[np.ndarray, Callable[[float, float], tuple[int, int]]]:
+        scale = _PIXELS / max(*self._page.get_size(), 1)
+        bitmap = self._page.render(scale, grayscale=True, draw_annots=False, may_draw_forms=False)
+        return bitmap.to_numpy().copy(), bitmap.get_posconv(self._page).to_bitmap
+
+    def _near(self, box: Box) -> list[list[float]]:
+        table = self._table
+        return table[(table[:, :2] < box[2:]).all(1) & (table[:, 2:4] > box[:2]).all(1)].tolist()
 
     def strikes(self, x: float, baseline: float, size: float) -> bool:
         low, high = baseline + 0.18 * size, baseline + 0.45 * size
@@ -119,7 +148,9 @@ class Paint:
             whole = pdfium.PdfMatrix.from_raw(matrix).multiply(outer)
             if kind == raw.FPDF_PAGEOBJ_FORM:
                 count, nth = raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject
+                first = self._count
                 self._read(pdfium, [nth(own, n) for n in range(count(own))], whole)
+                self._nested.update(range(first, self._count + 1))
             elif kind == raw.FPDF_PAGEOBJ_PATH:
                 self._path(own, box, whole)
             else:
@@ -164,6 +195,12 @@ class Paint:
             is_opaque = is_frame and segments < 6 and not raw.FPDFPageObj_HasTransparency(own)
             self._areas.append((*box, self._count, is_opaque, is_dark, False))
         self._paths.append(_Path(box, points, colour if is_dark else None, is_frame or is_grid))
+
+
+def _is_layer(raw: Any, mark: Any) -> bool:
+    name, size = (ctypes.c_ushort * 4)(), ctypes.c_ulong()
+    raw.FPDFPageObjMark_GetName(mark, name, 8, size)
+    return bytes(name).decode("utf-16-le", "replace") == "OC\0\0"
 
 
 def fill_colour(raw: Any, page_object: Any) -> Colour:

@@ -1,19 +1,22 @@
 """Reads a PDF as its pages show it."""
 
 import contextlib
+import ctypes
 import re
 import threading
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
 from ...basics.extras import require
-from ..document import Aside, Document
+from ..document import Aside, Document, digest_of
 from ..limits import MOST_BYTES, check_bytes, check_characters, check_elements
 from .blocks import laid_out
 from .glyphs import read_page
-from .printed import Page
+from .printed import Page, Part
 
 # PDFium must not be entered from two threads.
 _TURN = threading.Lock()
@@ -65,6 +68,8 @@ def _pages(path: Path, name: str) -> list[Page]:
             for page in tqdm(document, "Reading pages", delay=3, leave=False, mininterval=1):
                 pages.append(read_page(pdfium, document, page, page.get_textpage(), len(pages) + 1))
                 page.close()
+            for page in pages[:1]:
+                page.parts += _attached(pdfium.raw, document)
     except pdfium.PdfiumError as error:
         if re.search("(?i)password|security", str(error)):
             raise ValueError(f"{name} is encrypted. Save a copy with no password.") from None
@@ -72,6 +77,19 @@ def _pages(path: Path, name: str) -> list[Page]:
             f"{name} is damaged, or is not a PDF ({error}). Export it again."
         ) from None
     return pages
+
+
+def _attached(raw: Any, document: Any) -> Iterator[Part]:
+    """Files inside it, and the data of a form that only Adobe's viewers draw."""
+    for file in map(document.get_attachment, range(document.count_attachments())):
+        yield Part("attachment", 0, file.get_name(), digest_of(bytes(file.get_data())))
+    size = ctypes.c_ulong()
+    for number in range(raw.FPDF_GetXFAPacketCount(document)):
+        raw.FPDF_GetXFAPacketContent(document, number, None, 0, size)
+        content = ctypes.create_string_buffer(size.value)
+        raw.FPDF_GetXFAPacketContent(document, number, content, size.value, size)
+        if b"xfa:data" in content.raw or b"<template" in content.raw:
+            yield Part("form's data", 0, "", digest_of(content.raw))
 
 
 def _check_streams(content: bytes) -> None:

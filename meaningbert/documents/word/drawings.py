@@ -34,7 +34,8 @@ def parts_aside(drawing: Element, package: Package, part: str) -> Iterator[tuple
     for kind, text, digest in found:
         yield kind, text, digest_of(digest, looks)
     has_text = any(tag(element) in ("txbxContent", "textpath") for element in elements)
-    if words or not (found or has_text):
+    is_shaped = any(key == "prst" and not own.startswith("text") for key, own in looks)
+    if words or (not found and (is_shaped or not has_text)):
         colours = [value(e) or e.get("fillcolor") for e in elements if tag(e).endswith("Clr")]
         yield "drawing", words, digest_of(looks, colours)
 

@@ -25,7 +25,7 @@ def linear(element: Element | None) -> str:
         return part("sub", "_") + part("sup", "^") + part("lim", "_" if name == "limLow" else "^")
 
     if name == "t":
-        return element.text or ""
+        return "".join((element.text or "").split())  # an editor sets its own spaces
     if name == "f":
         return part("num") + ("¦" if sign("type", "") == "noBar" else "/") + part("den")
     if name == "d":

@@ -141,6 +141,8 @@ class _Story:
                 self._unknown(element)
 
     def read_notes(self) -> None:
+        while self._fields:  # one that never ends would take the rest of the text along
+            self._end_field()
         for kind in ("footnote", "endnote"):
             if part := self._package.part_of(self._package.main, f"{kind}s"):
                 notes = {value(own, "id"): own for own in children(self._package.xml(part), kind)}
@@ -229,8 +231,10 @@ class _Story:
                 self._field_mark(element)
             elif name == "instrText" and self._fields:
                 self._fields[-1].instruction += element.text or ""
-            elif is_hidden or not all(own.is_result for own in self._fields):
+            elif is_hidden:
                 continue
+            elif codes := [own for own in self._fields if not own.is_result]:
+                codes[-1].instruction += element.text or ""
             elif name in ("t", "sym", *_LETTERS):
                 self._text(element, properties)
             elif name in ("drawing", "pict", "object"):
