@@ -381,6 +381,11 @@ def test_cells_that_repeat_at_a_pages_edge_are_no_header():
     assert " ".join(texts_of(pdf_file("a.pdf", *pages))).count("Open") >= 3
 
 
+def test_small_print_that_only_looks_like_a_footnote_stays_in_its_place():
+    pdf = pdf_file("a.pdf", WHOLE + text_at(72, 200, "14 Days are allowed.", 8), WHOLE)
+    assert texts_of(pdf)[2] == "14 Days are allowed." and is_same(pdf, pdf)
+
+
 def test_a_number_is_not_joined_over_a_lines_end():
     pdf = pdf_file("b.pdf", lines("Room 1", "5 people attend.", step=13))
     assert not is_same(word_file("a.docx", paragraph("Room 15 people attend.")), pdf)

@@ -55,14 +55,15 @@ class Guesser:
         rows: list[Row] = []
         notes: list[Row] = []
         for line, following in zip(lines, [*lines[1:], None], strict=False):
-            if self.is_note(line):
+            last = rows[-1][-1] if rows else []
+            is_wrapped = last and line.words[0].shift < 1 and self.wraps(last[-1], line)
+            if self.is_note(line) and not is_wrapped:
                 notes.append([[line]])
                 continue
             note = notes[-1][0] if notes else []
             if note and note[-1].page == line.page and self._wraps(note[-1], line, False):
                 note.append(line)
                 continue
-            last = rows[-1][-1] if rows else []
             opens_row = following and abs(following.y - line.y) < 2 and following.left > line.right
             if last and _is_beside(last, line):
                 is_box = last[-1].text in "☐☑☒" and line.left - last[-1].right < 2 * line.size
@@ -73,7 +74,8 @@ class Guesser:
                 cell.append(line)
             else:
                 rows.append([[line]])
-        return rows + notes
+        order = {line: number for number, line in enumerate(lines)}
+        return sorted(rows + notes, key=lambda row: order[row[0][0]])
 
     def wraps(self, line: Line, following: Line) -> bool:
         return self._wraps(line, following, False)
