@@ -12,7 +12,7 @@ from ..margins import PAGE_NUMBER, margin_key, without_page_number
 from .printed import Line, Page, Part, key_of
 
 # Shares of a page's height: where any header may stand, a repeated one, and no body text.
-_ANY, _REPEATED, _OUTERMOST = 0.2, 0.12, 0.035
+_ANY, _REPEATED, _OUTERMOST = 0.2, 0.095, 0.035
 _ENTRY = re.compile(r"(.*?\w.*?)\s*(?:\. ?){4,}\s*(\d+)")
 
 
@@ -38,7 +38,10 @@ def without_furniture(pages: list[Page], partner: Document | None) -> list[Page]
             for text, offset in _readings(line):
                 is_number = not text and (offset == 0 or seen[edges[line], text, offset] > 1)
                 is_known = text and not offset and margin_key(text) in known
-                repeats = depth < _REPEATED and seen[edges[line], text, offset] >= often
+                count = seen[edges[line], text, offset]
+                repeats = count >= often and (
+                    depth < _REPEATED or (count > 2 and _is_apart(line, page))
+                )
                 if (is_number or is_known) and line not in repeated:
                     found.setdefault(line, text)
                 elif repeats and line not in found:
@@ -77,6 +80,10 @@ def _edges(page: Page) -> Iterator[tuple[Line, str]]:
                 is_close = any(2 < other - own < 1.7 * line.size for other in heights)
                 if beyond < 3 and not (line.text.isdigit() and (is_close or beyond > 1)):
                     yield line, kind
+
+
+def _is_apart(line: Line, page: Page) -> bool:
+    return not any(2 < abs(own.y - line.y) < 2.4 * line.size for own in page.lines)
 
 
 def _is_outermost(line: Line, page: Page, furniture: Container[Line]) -> bool:
