@@ -80,7 +80,8 @@ def test_only_the_command_line_spells_flags():
     for name, tree in TREES.items():
         texts = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
         flags = {f for text in texts for f in re.findall(r"--[a-z][\w-]+", str(text))}
-        assert folder_of(name) == "cli" or flags <= {"--repo-type", "--font"}, name
+        is_gits = name.endswith(".git")  # those are git's own
+        assert folder_of(name) == "cli" or is_gits or flags <= {"--repo-type", "--font"}, name
 
 
 def test_each_surface_spells_an_option_its_own_way(scorer, tiny, cli, tmp_path):

@@ -29,7 +29,8 @@ def add_document_boxes(*boxes: gr.Textbox) -> dict[str, Any]:
         gr.on([upload.upload, upload.clear], None, None, box, js="() => ''", **options)
         reads = [upload.upload, encoding.submit]
         gr.on(reads, _read, [upload, encoding], [upload, box], **options)
-    return {"source_file": uploads[0], "rewrite_file": uploads[1], "encoding": encoding}
+    files = {f"{box.label.lower()}_file": own for box, own in zip(boxes, uploads, strict=True)}
+    return files | {"encoding": encoding}
 
 
 def documents_in(given: dict[str, Any]) -> list[Document | None]:

@@ -84,14 +84,14 @@ class Aside(NamedTuple):
 class Place(NamedTuple):
     """A text file has lines, and a PDF has pages."""
 
-    path: str = ""
+    file: str = ""
     line: int | None = None
     page: int | None = None
     heading: str | None = None
 
     def __str__(self) -> str:
         if self.line:
-            return f"{self.path}:{self.line}" if self.path else f"line {self.line}"
+            return f"{self.file}:{self.line}" if self.file else f"line {self.line}"
         parts = (
             f"page {self.page}" * bool(self.page),
             f"under “{self.heading}”" * bool(self.heading),

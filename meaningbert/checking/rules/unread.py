@@ -15,7 +15,7 @@ def find(case: Case) -> Iterator[Finding]:
             spans = [own and (own.at, own.at) for own in (old, new)]
             texts = [own and own.text for own in (old, new)]
             place = case.documents[bool(new)].place(max(0, part.at - 1))
-            place = place._replace(path="", page=part.page or place.page)
+            place = place._replace(file="", page=part.page or place.page)
             name = f"The {part.kind} ({place})" if str(place) and part.at else f"The {part.kind}"
             yield Finding(
                 "unread",

@@ -83,7 +83,7 @@ def _edges(page: Page) -> Iterator[tuple[Line, str]]:
 
 
 def _is_apart(line: Line, page: Page) -> bool:
-    return not any(2 < abs(own.y - line.y) < 2.4 * line.size for own in page.lines)
+    return not any(2 < abs(own.y - line.y) < 1.8 * line.size for own in page.lines)
 
 
 def _is_outermost(line: Line, page: Page, furniture: Container[Line]) -> bool:
