@@ -26,7 +26,7 @@ class Likeness:
         return ["content"] * len(texts)
 
     def align(self, layouts):
-        return align_pairs(layouts, self._score, self, 2)
+        return align_pairs(layouts, self._score, self)
 
     def give_opinions(self, cases):
         """It has none, so only the rules that need no model speak."""

@@ -101,7 +101,7 @@ class Checker:
 
 def require_libraries() -> None:
     for module in ("sentencex", "text_to_num", "pyromark"):
-        require(module, "check")
+        require(module)
 
 
 def load_checker(

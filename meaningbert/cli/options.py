@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..models.catalog import DEFAULT, PUBLISHED
-from ..scoring.registry import METRICS
+from ..scoring.registry import LONG_TEXT_MODES, METRICS
 
 # The status when a command ran well, and the result is not good enough.
 FAILED = 3
@@ -19,8 +19,10 @@ _MODEL_FLAGS: dict[str, dict[str, Any]] = {
     "head": {"help": "linear, clamped, normalized or sigmoid, for a model that names none"},
     "model_revision": {"help": "a Hub branch, tag or commit"},
     "max_length": {"type": int, "help": "token limit; default: the checkpoint's own"},
-    "long_text": {"choices": ["truncate", "align"], "help": "default: truncate"},
-    "aligner": {"type": int, "help": "1 gives the aligned scores whose signature names none"},
+    "long_text": {
+        "choices": LONG_TEXT_MODES,
+        "help": "default: passages for our checkpoints and those from train, truncate for others",
+    },
     "identical_is_100": {"action": "store_true", "help": "give 100 to an unchanged text"},
     "labels": {"nargs": 3, "metavar": "LABEL", "help": "an NLI model's classes, in its order"},
     "device": {"help": "cpu, cuda, cuda:1, mps; default: a GPU if there is one"},

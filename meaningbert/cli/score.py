@@ -78,11 +78,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _backend(args: argparse.Namespace) -> "Backend":
-    from ..corpus.journal import Journal
-
     options = {"metric": DEFAULT_METRIC, **model_options(args)}
-    if args.output and Journal(args.output).began_on_first_aligner():
-        options.setdefault("aligner", 1)  # so that the file is scored in one way
     load = functools.partial(resolve_scorer, progress=False, **options)
     return backend_for(args, load, scorer_type(options["metric"]).result_type)
 

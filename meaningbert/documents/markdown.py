@@ -235,7 +235,7 @@ def _masked(text: str, format: str) -> str:
 
 def _events(text: str) -> Iterator[Event]:
     """A start is "+" and a name. Offsets are in characters, and the parser's are in bytes."""
-    parser = require("pyromark", "check")
+    parser = require("pyromark")
     names = "TABLES", "FOOTNOTES", "STRIKETHROUGH", "TASKLISTS"
     options = parser.Options(sum(parser.Options[f"ENABLE_{name}"] for name in names))
     offset: Callable[[int], int] = int

@@ -13,10 +13,12 @@ from ..models.heads import HEADS, apply_head, choose_head, default_max_length
 from ..models.prepared import read_config
 from ..models.runtime import Runtime
 from ..models.tokens import shorter_first
-from ..text.alignment import METHODS, Alignment, Layout, align_pairs
+from ..text.alignment import ALIGNER_VERSION, Alignment, Layout, align_pairs
 from ..text.inputs import Pair, check_rows
-from ..text.sentences import require_splitter
+from ..text.passages import score_passages
+from ..text.sentences import require_splitter, splitter_name
 from .loaded import loaded
+from .registry import LONG_TEXT_MODES
 from .result import Result
 from .scorer import Scorer
 from .signature import Signature
@@ -41,8 +43,7 @@ class MeaningBERTScorer(Scorer):
         head: str | None = None,
         model_revision: str | None = None,
         max_length: int | None = None,
-        long_text: str = "truncate",
-        aligner: int = METHODS[-1],
+        long_text: str | None = None,
         identical_is_100: bool = False,
         device: Any = None,
         dtype: Any = "float32",
@@ -53,9 +54,10 @@ class MeaningBERTScorer(Scorer):
         wanted = resolve(checkpoint, subfolder, model_revision)
         self.runtime = Runtime.from_options(device, dtype, batch_size, engine, progress)
         self.identical_is_100 = check_flag("identical_is_100", identical_is_100)
-        aligns = check_choice("long_text", long_text, ("truncate", "align")) == "align"
-        self.splitter = require_splitter() if aligns else None
-        self._aligner = int(check_choice("aligner", str(aligner), list(map(str, METHODS))))
+        if long_text is not None:
+            check_choice("long_text", long_text, LONG_TEXT_MODES)
+        if long_text == "align":
+            require_splitter()
         if head is not None:
             check_choice("head", head, HEADS)
         files = wanted.locate()
@@ -67,13 +69,19 @@ class MeaningBERTScorer(Scorer):
             )
         order = getattr(config, "meaningbert_pair_order", "given")
         self._order = check_choice("meaningbert_pair_order", order, ("given", "canonical"))
+        # Only `train` writes this key. Other checkpoints cut, as their published figures did.
+        is_ours = hasattr(config, "meaningbert_format")
+        self.long_text = long_text or ("passages" if is_ours else "truncate")
         limit = default_max_length(wanted, config)
         self.encoder = Encoder(files, config, self.runtime, max_length, limit)
         self._name, self._head = wanted.name or "custom", choose_head(wanted, config, head)
 
     def describe(self) -> Signature:
-        aligned: dict[str, object] = {"long_text": "align", "splitter": self.splitter}
-        aligned |= {"aligner": self._aligner} if self._aligner > 1 else {}
+        reading: dict[str, object] = {"long_text": self.long_text}
+        if self.long_text != "truncate":
+            reading["splitter"] = splitter_name()
+        if self.long_text == "align":
+            reading["aligner"] = ALIGNER_VERSION
         return Signature.of(
             self.result_type.metric,
             checkpoint=self._name,
@@ -81,7 +89,7 @@ class MeaningBERTScorer(Scorer):
             engine=self.encoder.engine_name,
             head=self._head,
             order=self._order,
-            **(aligned if self.splitter else {"long_text": "truncate"}),
+            **reading,
             identical_is_100="yes" if self.identical_is_100 else "no",
         )
 
@@ -93,10 +101,11 @@ class MeaningBERTScorer(Scorer):
         """The scores with their mean, signature and truncated rows."""
         return self.score_and_warn(check_rows(documents, simplifications, _ARGUMENT_NAMES))
 
-    def aligning(self, align: bool = True) -> "MeaningBERTScorer":
-        """A scorer that aligns long texts, or does not, and shares this one's model."""
+    def aligning(self) -> "MeaningBERTScorer":
+        """A scorer that aligns sentences, and shares this one's model."""
+        require_splitter()
         twin = self.running(self.runtime)
-        twin.splitter = require_splitter() if align else None
+        twin.long_text = "align"
         return twin
 
     def remembering(self) -> "MeaningBERTScorer":
@@ -106,11 +115,14 @@ class MeaningBERTScorer(Scorer):
         return twin
 
     def align(self, pairs: Sequence[Pair | Layout]) -> list[Alignment]:
-        return align_pairs(pairs, self.score_whole, self.encoder.tokenizer, self._aligner)
+        return align_pairs(pairs, self.score_whole, self.encoder.tokenizer)
 
     def _score_pairs(self, pairs: list[Pair]) -> tuple[np.ndarray, np.ndarray]:
-        if not self.splitter:
+        if self.long_text == "truncate":
             scores, cut = self.score_whole(pairs)
+            return scores[:, None], cut
+        if self.long_text == "passages":
+            scores, cut = score_passages(pairs, self.score_whole, self.encoder.tokenizer)
             return scores[:, None], cut
         alignments = self.align(pairs)
         return np.array([[a.score] for a in alignments]), np.array([a.cut for a in alignments])

@@ -19,6 +19,7 @@ class Metric(NamedTuple):
 
 
 DEFAULT_METRIC = "meaningbert"
+LONG_TEXT_MODES = ("passages", "align", "truncate")
 METRICS = {
     "meaningbert": Metric("scoring.meaning", "MeaningBERTScorer", "meaningbert.py"),
     "semscore": Metric("scoring.semscore", "SemScoreScorer", "metrics/semscore/semscore.py"),

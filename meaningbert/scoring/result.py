@@ -51,7 +51,7 @@ class Result:
 
     @classmethod
     def cut_advice(cls) -> str:
-        return f"To read all of the text, use {option('long_text', 'align')}."
+        return f"To read all of the text, use {option('long_text', 'passages')}."
 
     @classmethod
     def joined(cls, parts: Iterable["Result"], signature: str) -> "Result":

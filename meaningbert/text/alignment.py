@@ -1,9 +1,7 @@
-"""Scores long texts by matching their sentences. docs/documents.md describes the method."""
+"""Scores long texts by matching their sentences. docs/long-texts.md describes the method."""
 
-import functools
-import re
 import statistics
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Container, Generator, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -25,9 +23,8 @@ JOIN_GAIN = 1.0
 ROUNDS = 4
 # The share of a sentence that shows up in its neighbour's match, when a clause has moved there.
 MOVED_SHARE = 0.2
-# Method 1 knows no moved clauses and fewer negations. It stays for figures that were made with it.
-METHODS = (1, 2)
-_FIRST_NEGATION = re.compile(r" (?:not|never)\b|n['’]t\b")
+# The signature states this. A change to aligned scores raises it.
+ALIGNER_VERSION = 2
 
 # Consecutive sentence numbers in the source, and in the rewrite.
 Match = tuple[range, range]
@@ -67,11 +64,10 @@ def align_pairs(
     pairs: Sequence[Pair | Layout],
     score: Callable[[list[Pair]], tuple[np.ndarray, np.ndarray]],
     tokenizer: TokenCounter,
-    method: int,
 ) -> list[Alignment]:
     """Align all pairs in step, so that each round's questions go to the model in full batches."""
     known: dict[Pair, tuple[float, bool]] = {}
-    aligners = {pair: _Aligner(pair, tokenizer, known, method) for pair in dict.fromkeys(pairs)}
+    aligners = {pair: _Aligner(pair, tokenizer, known) for pair in dict.fromkeys(pairs)}
     searches = [aligner.search() for aligner in aligners.values()]
     for _ in range(ROUNDS + 1):
         wanted = [pair for search in searches for pair in next(search, []) if pair not in known]
@@ -84,19 +80,44 @@ def align_pairs(
     return [results[pair] for pair in pairs]
 
 
+def sure_matches(
+    overlap: WordOverlap,
+    candidates: list[tuple[int, int]],
+    shortest: int,
+    taken: Sequence[Container[int]],
+) -> list[tuple[int, int]]:
+    """The free sentences that their words alone match one to one, in any order."""
+    similarity = overlap.similarity
+
+    def evidence(pair: tuple[int, int]) -> float:
+        left, right = pair
+        context = similarity(left - 1, right - 1) + similarity(left + 1, right + 1)
+        # Context breaks ties between equal sentences, but never outweighs being equal.
+        return similarity(*pair) + (similarity(*pair) == 1) + CONTEXT_WEIGHT * context
+
+    matches: dict[int, int] = {}
+    matched = set()
+    same_place = [(n, n) for n in range(shortest)]
+    for left, right in sorted([*same_place, *candidates], key=evidence, reverse=True):
+        is_taken = left in taken[0] or right in taken[1] or left in matches or right in matched
+        if not is_taken and similarity(left, right) >= SURE_SIMILARITY:
+            matches[left] = right
+            matched.add(right)
+    return list(matches.items())
+
+
 class _Aligner:
     def __init__(
         self,
         pair: Pair | Layout,
         tokenizer: TokenCounter,
         known: dict[Pair, tuple[float, bool]],
-        method: int,
     ) -> None:
         is_laid_out = isinstance(pair, Layout)
         if not isinstance(pair, Layout):
             pair = Layout(pair, tuple(tuple(split_sentences(text)) for text in pair))
         self._texts, self._spans, self._solitary, self._copies = pair
-        self._method, self._tokenizer, self._known = method, tokenizer, known
+        self._tokenizer, self._known = tokenizer, known
         self._single = all(len(own) == 1 for own in self._spans) and self._fits(self._texts)
         if not (self._single or is_laid_out):
             self._spans = tuple(
@@ -125,8 +146,7 @@ class _Aligner:
             moves = [move for move in self._moves() if self._fits(self._pair(move[0]))]
             yield [pair for move in moves for m in move if m for pair in self._readings(m)]
             self._take_best(moves)
-        if self._method > 1:
-            self._merge_moved_clauses()
+        self._merge_moved_clauses()
         yield [self._pair(match) for match in self._matches()]
 
     def result(self) -> Alignment:
@@ -143,19 +163,9 @@ class _Aligner:
         return Alignment(groups, total, any(self._known[self._pair(m)][1] for m in matches))
 
     def _match_by_overlap(self) -> None:
-        similarity = self._overlap.similarity
-
-        def evidence(pair: tuple[int, int]) -> float:
-            left, right = pair
-            context = similarity(left - 1, right - 1) + similarity(left + 1, right + 1)
-            # Context breaks ties between equal sentences, but never outweighs being equal.
-            return similarity(*pair) + (similarity(*pair) == 1) + CONTEXT_WEIGHT * context
-
-        same_place = [(n, n) for n in range(min(map(len, self._spans)))]
-        for left, right in sorted([*same_place, *self._candidates], key=evidence, reverse=True):
-            free = left not in self._owners[0] and right not in self._owners[1]
-            if free and similarity(left, right) >= SURE_SIMILARITY:
-                self._adopt((range(left, left + 1), range(right, right + 1)))
+        shortest = min(map(len, self._spans))
+        for left, right in sure_matches(self._overlap, self._candidates, shortest, self._owners):
+            self._adopt((range(left, left + 1), range(right, right + 1)))
 
     def _join_by_overlap(self) -> None:
         for side in (0, 1):
@@ -244,10 +254,9 @@ class _Aligner:
     def _readings(self, match: Match) -> list[Pair]:
         """Also without negations: a sentence belongs with the one that it denies."""
         left, right = self._pair(match)
-        plain = affirmed if self._method > 1 else functools.partial(_FIRST_NEGATION.sub, "")
-        if (plain(left) == left) == (plain(right) == right):
+        if (affirmed(left) == left) == (affirmed(right) == right):
             return [(left, right)]
-        return [(left, right), (plain(left), plain(right))]
+        return [(left, right), (affirmed(left), affirmed(right))]
 
     def _score(self, match: Match) -> float:
         return self._known[self._pair(match)][0]

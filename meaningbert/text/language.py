@@ -69,5 +69,5 @@ def _likeliest(words: list[str]) -> tuple[str, float]:
 
 @functools.cache
 def _identifier() -> Any:
-    langid = require("py3langid.langid", "check")
+    langid = require("py3langid.langid")
     return langid.LanguageIdentifier.from_model_file(langid.MODEL_FILE)

@@ -5,6 +5,7 @@ import itertools
 import re
 from collections.abc import Callable
 from importlib import metadata
+from typing import Any
 
 from ..basics.extras import require
 
@@ -17,10 +18,17 @@ _BREAKS = [re.compile(p) for p in (r"[.!?]\s+|\n", r"[;:]\s+|[。！？；]", r"
 _version = functools.cache(metadata.version)
 
 
-def require_splitter() -> str:
-    """The splitter's name and version, for a signature."""
-    require("sentencex", "align")
-    return f"sentencex-{_version('sentencex')}"
+def require_splitter() -> Any:
+    """The Hub copy of the metric may lack it."""
+    return require("sentencex")
+
+
+def splitter_name() -> str:
+    """With its version, for a signature."""
+    try:
+        return f"sentencex-{_version('sentencex')}"
+    except metadata.PackageNotFoundError:
+        return "none"
 
 
 def is_paragraph(text: str) -> bool:
@@ -31,7 +39,7 @@ def is_paragraph(text: str) -> bool:
 
 def split_sentences(text: str) -> list[Span]:
     """Character spans that together hold everything but the white space between them."""
-    sentencex = require("sentencex", "align")
+    sentencex = require_splitter()
     items = list(_LIST_ITEM.finditer(text))
     found = {b["start_index"] for b in sentencex.get_sentence_boundaries("en", text)}
     # A list item is a unit even without a full stop, and its number is not a sentence.

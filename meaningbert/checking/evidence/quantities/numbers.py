@@ -55,7 +55,7 @@ def value_of(number: str) -> Fraction | None:
     rest, _, last = re.sub(r"^a ", "one ", text).rpartition(" ")
     if last in ("dozen", "lakh", "crore", "trillion") or (last in SCALES and " point " in rest):
         return (own := value_of(rest)) and own * SCALES[last]
-    read = require("text_to_num", "check").text2num
+    read = require("text_to_num").text2num
     whole, _, decimals = f"{rest} {last}".strip().partition(" point ")
     try:
         places = "".join(str(read(place, "en")) for place in decimals.split())
