@@ -88,7 +88,7 @@ def test_empty_input_and_blank_texts(load):
 
 def test_long_pairs_are_listed_with_one_warning(scorer, tiny):
     long = "the cat sat " * 200
-    with pytest.warns(UserWarning, match="long_text='align'") as caught:
+    with pytest.warns(UserWarning, match="long_text='passages'") as caught:
         result = scorer.compute([A, long, A, "cat " * 200_000], [B, B, long, "dog " * 200_000])
     assert (result.truncated, len(caught)) == ([1, 2, 3], 1)
     assert result.scores[:3] == approx(plain_scores(tiny, [A, long, A], [B, B, long]), abs=0.01)

@@ -139,20 +139,7 @@ def test_a_clause_may_move_to_the_next_sentence(bundled, nli):
     )
     explanation = explain(source, rewrite, bundled, nli)
     assert [group.verdict for group in explanation.groups] == ["kept"]
-    first = MeaningBERTScorer("bundled", long_text="align", aligner=1)
-    assert explanation.score > first.score([source], [rewrite])[0] + 10
-    assert "aligner:2" in explanation.signature and "aligner" not in first.signature
-
-
-def test_a_run_that_began_on_the_first_aligner_ends_on_it(cli, tiny, tmp_path):
-    rows, path = "source,rewrite\nA cat.,A dog.\n", tmp_path / "in.csv"
-    command = "score", path, "--model", tiny, "--long-text", "align", "--output", "o.csv"
-    path.write_text(rows + "broken\n")
-    cli(*command, "--aligner", 1)
-    path.write_text(rows + "A bird.,A tree.\n")
-    run = cli(*command)
-    assert "Resuming after 1" in run.err and "aligner" not in run.out
-    assert "aligner:2" in cli(*command).out
+    assert explanation.score > 85 and "aligner:2" in explanation.signature
 
 
 def test_a_contradiction_does_not_absorb_its_neighbours(bundled, nli):

@@ -23,6 +23,8 @@ THIRD_FIXTURES = FIXTURES.with_name("a471f83")
 THIRD = json.loads((THIRD_FIXTURES / "expected.json").read_text())
 DOCUMENTS = Path(__file__).with_name("documents")
 LATER_FIELDS = r"\|(aligner|judge|judge_head|nrefs|against):\w+"
+# The default reads passages now, which leaves the score of a pair that fits as it was.
+NEW_DEFAULT = r"long_text:passages\|splitter:[^|]+", "long_text:truncate"
 SHIPPED = SECOND["shipped"] | {"open-small": THIRD["shipped"]}
 
 
@@ -46,6 +48,7 @@ def assert_keeps(now, released, where=""):
             assert_keeps(*items, f"{where}/{number}")
     else:
         if type(now) is str:  # a signature says when its method is a later one
+            now = re.sub(*NEW_DEFAULT, now)
             now, released = (re.sub(LATER_FIELDS, "", text) for text in (now, released))
         now, released = (" ".join(v.split()) if type(v) is str else v for v in (now, released))
         assert now == (approx(released, abs=0.01) if type(released) is float else released), where
@@ -55,6 +58,9 @@ def assert_keeps(now, released, where=""):
 def test_calls_and_flags(released):
     now = surface.describe_interface()
     for name, parameters in released["calls"].items():
+        # `aligner` is gone, and the default of `long_text` depends on the checkpoint.
+        parameters = [[*p[:2], "None"] if p[0] == "long_text" else p for p in parameters]
+        parameters = [p for p in parameters if p[0] != "aligner"]
         by_position = [p for p in parameters if p[1] == "POSITIONAL_OR_KEYWORD"]
         assert now["calls"][name][: len(by_position)] == by_position, name
         assert all(parameter in now["calls"][name] for parameter in parameters), name
@@ -64,12 +70,20 @@ def test_calls_and_flags(released):
         # A flag may come to take several values, if no released argument could follow it bare.
         may_widen = all(name.startswith("-") for name in arguments)
         for name, taken in arguments.items():
+            if name == "--aligner":
+                continue
             widened = re.sub("^None", "+", taken) if may_widen else taken
             assert now["commands"][command][name] in (taken, widened), (command, name)
 
 
 def test_results_keys_and_signatures(stored):
-    assert_keeps(surface.observe(), EXPECTED["behaviour"])
+    now, released = surface.observe(), dict(EXPECTED["behaviour"])
+    # Its max_length=12 used to cut rows, which takes long_text="truncate" now.
+    scores, _, cut, _, signature = released.pop("result")
+    assert cut and now["result"][2] == []
+    result = MeaningBERTScorer("lora", max_length=12, long_text="truncate").compute(*PAIRS)
+    seen = [result.scores, result.truncated, without_versions(result.signature)]
+    assert_keeps([now, seen], [released, [scores, cut, signature]])
 
 
 @pytest.mark.parametrize("long_text", ["truncate", "align"])
@@ -85,7 +99,8 @@ def test_bundled_keeps_its_scores(long_text):
 def test_shipped_checkpoints_keep_their_scores(name):
     now = second_surface.shipped_scores(name)
     for method, (scores, signature) in SHIPPED[name].items():
-        assert now[method] == [approx(scores, abs=0.01), signature]
+        assert now[method][0] == approx(scores, abs=0.01)
+        assert re.sub(*NEW_DEFAULT, now[method][1]) == signature
 
 
 def test_check_and_reward_keep_their_calls_and_keys(cli):

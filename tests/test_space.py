@@ -28,7 +28,13 @@ try:
     evaluate.load("someone/meaningbert", "large", long_text="align")
 except ImportError as error:
     results["without splitter"] = str(error)
+ours, long = evaluate.load("someone/meaningbert", "bundled", max_length=24), ["The cat sat. " * 9]
+try:
+    ours.compute(references=long, predictions=long)
+except ImportError as error:
+    results["long, without splitter"] = str(error)
 del sys.modules["sentencex"]
+results["long"] = ours.compute(references=long, predictions=long)
 results["align"] = evaluate.load("someone/meaningbert", long_text="align").compute(**texts)
 print(json.dumps(results))
 """
@@ -60,6 +66,8 @@ def test_the_hub_copy_scores_without_the_package(hub, cli, bundled, tmp_path, ki
         assert results[name]["scores"] == approx(scorer.score(*texts), abs=0.01)
         assert results[name]["hashcode"] == scorer.compute(*texts).signature
     assert "pip install sentencex" in results["without splitter"]
+    assert "pip install sentencex" in results["long, without splitter"]
+    assert results["long"]["scores"][0] > 90 and results["long"]["truncated"] == []
 
 
 def test_front_matter_and_refusals(cli, tmp_path):

@@ -85,9 +85,9 @@ def test_only_the_command_line_spells_flags():
 
 def test_each_surface_spells_an_option_its_own_way(scorer, tiny, cli, tmp_path):
     (tmp_path / "long.tsv").write_text(f"source\trewrite\n{'cat ' * 300}\tdog\n")
-    assert "use --long-text align." in cli("score", "long.tsv", "--model", tiny).err
+    assert "use --long-text passages." in cli("score", "long.tsv", "--model", tiny).err
     assert "--batch-size 0" in cli("score", "long.tsv", "--model", tiny, "--batch-size", 0).err
-    with pytest.warns(UserWarning, match=r"use long_text='align'\.$"):
+    with pytest.warns(UserWarning, match=r"use long_text='passages'\.$"):
         result = scorer.compute(["cat " * 300], ["dog"])
     with spelled(control):
         assert result.notices()[0].endswith("use “Read sentence by sentence”.")

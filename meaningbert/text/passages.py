@@ -16,12 +16,13 @@ _FAINT_SIMILARITY = 0.1
 _NEAR = 6
 # A cut costs the similarity of the sentences that it parts. These are on the same scale.
 _PASSAGE_COST = 0.5
-_PARTNER_COST = 0.5
+_SAME_HOME_COST = 0.5
+_PARTNER_COST = 100.0
 _UNEVEN_COST = 0.1
 
 
 class _Sentence(NamedTuple):
-    """`home` is a sentence of the longer text, which is side 0."""
+    """`home` is a sentence of the longer text, side 0, which ranks just before its partner's 0."""
 
     home: int
     rank: float
@@ -95,7 +96,7 @@ def _interleave(overlap: WordOverlap, longer: int, shorter: int) -> list[_Senten
             likeness, home = max((overlap.similarity(home, number), home) for home in near)
             homes[number] = home if likeness >= _FAINT_SIMILARITY else free[even]
     row = [_Sentence(home, -0.5, 0, home) for home in range(longer)]
-    row += [_Sentence(home, n - partners.get(home, 0), 1, n) for n, home in homes.items()]
+    row += [_Sentence(home, n - partners.get(home, -1), 1, n) for n, home in homes.items()]
     return sorted(row)
 
 
@@ -108,7 +109,8 @@ def _cut_costs(row: list[_Sentence], overlap: WordOverlap) -> np.ndarray:
                 left, right = (other, one) if one.side else (one, other)
                 likeness = overlap.similarity(left.number, right.number)
                 costs[start + 1 : end + 1] += likeness * (likeness >= _FAINT_SIMILARITY)
-                costs[start + 1 : end + 1] += _PARTNER_COST * (one.home == other.home)
+                costs[start + 1 : end + 1] += _SAME_HOME_COST * (one.home == other.home)
+        costs[start] += _PARTNER_COST * (one.rank == 0)
     return costs
 
 
