@@ -102,7 +102,6 @@ def test_a_pickle_is_small_and_follows_the_weights(tmp_path, monkeypatch, kind, 
 
 
 def test_a_pickle_keeps_its_commit_and_its_alignment(hub, tiny, tmp_path):
-    pytest.importorskip("sentencex")
     hub.folders["me/model"] = tiny
     scorer = MeaningBERTScorer("me/model").aligning()
     hub.push("me/model", write_model(tmp_path / "new", seed=5), "b" * 40)

@@ -81,7 +81,8 @@ def test_results_keys_and_signatures(stored):
     # Its max_length=12 used to cut rows, which takes long_text="truncate" now.
     scores, _, cut, _, signature = released.pop("result")
     assert cut and now["result"][2] == []
-    result = MeaningBERTScorer("lora", max_length=12, long_text="truncate").compute(*PAIRS)
+    with pytest.warns(UserWarning, match="truncated"):
+        result = MeaningBERTScorer("lora", max_length=12, long_text="truncate").compute(*PAIRS)
     seen = [result.scores, result.truncated, without_versions(result.signature)]
     assert_keeps([now, seen], [released, [scores, cut, signature]])
 

@@ -37,7 +37,7 @@ openpyxl
 lxml>=5
 pypdfium2>=5
 pyromark>=0.10,<1
-sentencex
+sentencex>=1.0.32,<2
 text2num>=3.1,<4
 """
 

@@ -1,7 +1,7 @@
 """Scores a pair that does not fit in the largest passages that do. See docs/long-texts.md."""
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ _PASSAGE_COST = 0.5
 _SAME_HOME_COST = 0.5
 _PARTNER_COST = 100.0
 _UNEVEN_COST = 0.1
+_PAIRS_A_COUNT = 256
 
 
 class _Sentence(NamedTuple):
@@ -36,11 +37,15 @@ def score_passages(
     tokenizer: TokenCounter,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each pair's score, and whether text was cut all the same. One that fits is left as it is."""
-    divided = [[pair] if _fits(pair, tokenizer) else passages(pair, tokenizer) for pair in pairs]
+    fitting = zip(pairs, _fitting(pairs, tokenizer), strict=True)
+    divided = [[pair] if fits else passages(pair, tokenizer) for pair, fits in fitting]
     asked = [passage for own in divided for passage in own if all(passage)]
     known = dict(zip(asked, zip(*score(asked), strict=True), strict=True)) if asked else {}
     scores, cut = np.zeros(len(pairs)), np.zeros(len(pairs), dtype=bool)
     for row, own in enumerate(divided):
+        if len(own) == 1:
+            scores[row], cut[row] = known.get(own[0], (0.0, False))
+            continue
         values, flags = zip(*(known.get(passage, (0.0, False)) for passage in own), strict=True)
         # By its longer side, so that lost text weighs the same alone as inside a passage.
         mean = np.average(values, weights=[max(map(len, passage)) for passage in own])
@@ -67,8 +72,10 @@ def passages(pair: Pair, tokenizer: TokenCounter) -> list[Pair]:
     return found
 
 
-def _fits(pair: Pair, tokenizer: TokenCounter) -> bool:
-    return sum(tokenizer.count(list(pair))) <= tokenizer.room
+def _fitting(pairs: Sequence[Pair], tokenizer: TokenCounter) -> Iterator[bool]:
+    for start in range(0, len(pairs), _PAIRS_A_COUNT):
+        sizes = tokenizer.count([t for pair in pairs[start : start + _PAIRS_A_COUNT] for t in pair])
+        yield from (a + b <= tokenizer.room for a, b in zip(sizes[::2], sizes[1::2], strict=True))
 
 
 def _sentences(text: str, tokenizer: TokenCounter) -> list[str]:
