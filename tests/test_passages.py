@@ -13,6 +13,8 @@ from tiny_models import edit_config, plain_scores, sentences
 
 from meaningbert import MeaningBERTScorer
 from meaningbert.models.catalog import CHECKPOINTS
+from meaningbert.scoring.notices import paragraph_advice
+from meaningbert.text.inputs import check_rows
 from meaningbert.text.passages import passages
 
 # Each rewrite is faithful, and several split or merge sentences.
@@ -160,6 +162,12 @@ def test_only_a_long_pair_needs_the_splitter(trained, monkeypatch):
     assert scorer.score(["The cat sat. A dog ran."], ["A cat sat."])[0] > 0
     with pytest.raises(ImportError, match="pip install sentencex"):
         scorer.score(["The cat sat. " * 200], ["A cat sat."])
+
+
+def test_paragraphs_still_get_the_advice_to_align(short):
+    rows = check_rows([" ".join(sentences(5, 1))], ["A cat sat."])
+    assert "long_text='align'" in paragraph_advice(short.signature, rows)[0]
+    assert paragraph_advice(short.aligning().signature, rows) == []
 
 
 def stop_after_one_row(cli, model, source, *flags):

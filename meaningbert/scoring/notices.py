@@ -43,7 +43,7 @@ def language_notices(rows: Sequence[Row], name: Callable[[int], str] | None = No
 
 
 def paragraph_advice(signature: str, rows: Sequence[Row]) -> list[str]:
-    reads_whole = Signature.parse(signature).fields.get("long_text") == "truncate"
+    reads_whole = Signature.parse(signature).fields.get("long_text") in ("passages", "truncate")
     sources = [row.references[0] for row in rows[:ROWS_SAMPLED]]
     advice = (
         "Most sources are paragraphs. Read whole, they hide lost detail and small differences "
