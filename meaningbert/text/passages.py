@@ -41,7 +41,8 @@ def score_passages(
     divided = [[pair] if fits else passages(pair, tokenizer) for pair, fits in fitting]
     asked = [passage for own in divided for passage in own if all(passage)]
     known = dict(zip(asked, zip(*score(asked), strict=True), strict=True)) if asked else {}
-    scores, cut = np.zeros(len(pairs)), np.zeros(len(pairs), dtype=bool)
+    scores = np.zeros(len(pairs))
+    cut = np.zeros(len(pairs), dtype=bool)
     for row, own in enumerate(divided):
         if len(own) == 1:
             scores[row], cut[row] = known.get(own[0], (0.0, False))
