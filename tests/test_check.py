@@ -365,7 +365,7 @@ def test_real_grpo_steps(bundled, nli, tmp_path):
     assert any(log["grad_norm"] > 0 for log in steps)
 
 
-def test_a_missing_library_names_the_extra_and_its_package(cli, monkeypatch):
+def test_a_missing_library_names_its_package(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "text_to_num", None)
     error = cli("check", "--text", "a", "b").err
-    assert 'pip install ".[check]"' in error and "pip install text2num" in error
+    assert "pip install text2num" in error

@@ -38,7 +38,7 @@ def test_the_commercial_wheel_holds_and_claims_nothing_non_commercial(tmp_path):
     with tarfile.open(next(tmp_path.glob("*.tar.gz"))) as sdist:
         assert not [name for name in sdist.getnames() if "weights/bundled" in name]
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(site := tmp_path / "site")
-    assert len(list(site.glob("meaningbert/checking/heads/*.safetensors"))) == 4
+    assert len(list(site.glob("meaningbert/checking/evidence/heads/*.safetensors"))) == 4
     assert {
         p.parent.name for p in site.rglob("*") if p.name in ("adapter.safetensors", "TERMS.md")
     } == {"open-large", "open-small"}
