@@ -110,10 +110,9 @@ class _Reader:
             tree.start("ul" if value is None else "ol", {"start": str(value)})
         elif name == "Item":
             marker = _MARKER.search(self._text, start)
-            written = self._at(*marker.span()) if marker else None
             # A list may give every item its first number.
             typed = {"value": marker[0][:-1]} if marker and marker[0][:-1] not in ("0", "1") else {}
-            tree.start("li", typed, written)
+            tree.start("li", typed, self._at(*marker.span()) if marker else None)
             if start in self._sole_items and (sign := _SIGNED.match(self._text, start)):
                 tree.text(self._at(*sign.span(1)))
         elif name == "TableHead":
