@@ -1,6 +1,6 @@
 """Times checkpoints and peer metrics on the same pairs, interleaved in one run.
 
-python benchmarks/rates.py csmd_test.tsv open-large open-small semscore bertscore
+python benchmarks/rates.py csmd_test.tsv open-large-2 open-large-2:int8 open-small bertscore
 """
 
 import argparse
@@ -18,7 +18,7 @@ from meaningbert.reports.tables import markdown_table
 
 def main(file: Path, scorers: list[str], pairs: int, rounds: int) -> None:
     sources, rewrites = zip(*read_pairs(file, pairs), strict=True)
-    field = {name: load(name, "float32") for name in scorers}
+    field = {name: load(*f"{name}:float32".split(":")[:2]) for name in scorers}
     rates = defaultdict(list)
     for score in field.values():
         score(["A first call."], ["It warms the model up."])
@@ -37,7 +37,7 @@ def main(file: Path, scorers: list[str], pairs: int, rounds: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
-    parser.add_argument("scorers", nargs="+", help="the first is the baseline")
+    parser.add_argument("scorers", nargs="+", help="NAME or NAME:DTYPE, the baseline first")
     parser.add_argument("--pairs", type=int, default=96)
     parser.add_argument("--rounds", type=int, default=5)
     warnings.simplefilter("ignore")

@@ -42,13 +42,6 @@ class Draw(NamedTuple):
 
 _LOW, _HIGH = range(90), range(90, 101)
 _LONG = range(86, 260)
-_LATER = [
-    Draw("written 2", 1665),
-    Draw("written 2", 200, words=_LONG),
-    Draw("written 1", 110, words=_LONG),
-    Draw("real 2", 350, _LOW),
-    Draw("real 2", 150, _HIGH),
-]
 STAGES = {
     "stage1": [
         Draw("written 1", 1600, origins=("everyday", "institutional")),
@@ -65,8 +58,16 @@ STAGES = {
         Draw("real 2", 150, _HIGH),
         Draw("people", 527),
     ],
-    "stage3": [*_LATER, Draw("written 1", 200), Draw("people"), Draw("people", 200, again=True)],
-    "stage4": [*_LATER, Draw("real 1", 300, _LOW, again=True), Draw("people", 500, again=True)],
+    "stage3": [
+        Draw("written 2", 1665),
+        Draw("written 2", 200, words=_LONG),
+        Draw("written 1", 110, words=_LONG),
+        Draw("real 2", 350, _LOW),
+        Draw("real 2", 150, _HIGH),
+        Draw("written 1", 200),
+        Draw("people"),
+        Draw("people", 200, again=True),
+    ],
 }
 
 

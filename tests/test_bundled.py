@@ -35,7 +35,7 @@ def test_the_merged_copy_agrees_in_plain_transformers(bundled, cli):
 
 @pytest.mark.parametrize(
     ("name", "time"),  # open-small marks a 12-hour spelling down, as its docs say
-    [("open-small", "16:45"), ("open-large", "4:45 pm"), ("bundled-large", "4:45 pm")],
+    [("open-small", "16:45"), ("open-large-2", "4:45 pm"), ("bundled-large", "4:45 pm")],
 )
 def test_the_later_adapters_notice_a_wrong_unit_and_are_symmetric(name, time):
     scorer = meaningbert.MeaningBERTScorer(name)

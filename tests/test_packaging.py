@@ -41,7 +41,7 @@ def test_the_commercial_wheel_holds_and_claims_nothing_non_commercial(tmp_path):
     assert len(list(site.glob("meaningbert/checking/heads/*.safetensors"))) == 4
     assert {
         p.parent.name for p in site.rglob("*") if p.name in ("adapter.safetensors", "TERMS.md")
-    } == {"open-large", "open-small"}
+    } == {"open-large", "open-large-2", "open-small"}
     assert "License-Expression: MIT AND CC-BY-SA-4.0\n" in next(site.glob("*/METADATA")).read_text()
 
     def run(*arguments):
@@ -55,5 +55,5 @@ def test_the_commercial_wheel_holds_and_claims_nothing_non_commercial(tmp_path):
         "bundled-large",
     ]
     pairs = ROOT / "examples/pairs.tsv"
-    assert "built without it. Use 'open-large'" in run("score", pairs, "--model", "bundled").stderr
-    assert "checkpoint:open-large" in run("score", pairs, "--model", "open-large").stdout
+    assert "without it. Use 'open-large-2'" in run("score", pairs, "--model", "bundled").stderr
+    assert "checkpoint:open-large-2" in run("score", pairs, "--model", "open-large-2").stdout

@@ -10,7 +10,7 @@ DEFAULT = "large"
 _AUTHORS = Checkpoint(
     "davebulaval/MeaningBERT",
     terms="MIT",
-    advice="'open-large' and 'open-small' do not need this repository, but their scores differ.",
+    advice="'open-large-2' and 'open-small' do not need this repository, but their scores differ.",
 )
 # A name keeps its scores, so a shipped adapter's files never change. New weights get a new name.
 CHECKPOINTS = {
@@ -53,7 +53,7 @@ CHECKPOINTS = {
             sha256="581903aba126",
             terms="CC BY-SA 4.0",
             megabytes=879,
-            summary="this project's adapter for any use, which notices small harmful changes",
+            summary="the adapter that open-large-2 continues, for any use",
         ),
         Checkpoint(
             name="open-small",
@@ -67,7 +67,14 @@ CHECKPOINTS = {
             sha256="edea0f6c53ad",
             terms="CC BY-NC-SA 4.0",
             megabytes=879,
-            summary="this project's most accurate adapter, for research",
+            summary="this project's earlier large adapter, for research",
+        ),
+        Checkpoint(
+            name="open-large-2",
+            sha256="0aeb5b4146c8",
+            terms="CC BY-SA 4.0",
+            megabytes=879,
+            summary="this project's most accurate adapter for any use",
         ),
     )
 }

@@ -84,7 +84,7 @@ class Checkpoint:
             if not (PACKAGE / "weights" / self.name).is_dir():
                 raise ValueError(
                     f"{self.name!r} is under {self.terms}, and this installation was built without "
-                    "it. Use 'open-large', or install again without MEANINGBERT_COMMERCIAL."
+                    "it. Use 'open-large-2', or install again without MEANINGBERT_COMMERCIAL."
                 )
             return PACKAGE / "weights" / self.name
         paths = [f"meaningbert/weights/{self.name}/{n}" for n in (ADAPTER_FILE, "config.json")]
