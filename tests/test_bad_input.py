@@ -144,7 +144,7 @@ def test_two_processes_share_a_cache_and_gather_on_rank_0(tiny, tmp_path, scorer
         ({"devise": "cpu"}, "devise.*Did you mean device"),
         ({"device": "abacus"}, "abacus"),
         ({"batch_size": 0}, "batch_size"),
-        ({"dtype": "int8"}, "float32"),
+        ({"dtype": "int4"}, "float32"),
         ({"max_length": 5000}, "512"),
         ({"against": "source"}, "sources"),
         ({"identical_is_100": "no"}, "True or False"),

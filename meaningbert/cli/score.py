@@ -10,6 +10,7 @@ import statistics
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -69,7 +70,7 @@ def run(args: argparse.Namespace) -> int:
         signature = with_inputs(backend.signature, tally.nrefs)
         if args.output:
             write_scored(pairs, results, args.output, keeps, signature=signature)
-        flagged = backend.result_type.joined([], signature)
+        flagged = replace(backend.result_type.joined([], ""), signature=signature)
         _present(args, pairs, flagged, tally, results(), keeps, items, labels)
     if args.fail_under is not None and not tally.mean >= args.fail_under:
         show_notes([f"The mean, {tally.mean:.4f}, is not at least {args.fail_under:g}."])

@@ -18,6 +18,8 @@ _SAMPLE_BYTES = 200_000
 _LONGEST_LINE = 128 << 20
 # More choices misread more: with Windows-1250 among them, "£" becomes "Ł".
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "mac-roman", "cp1251", "cp932")
+# A few accents fit Mac Roman as well as Windows-1252, and Windows files are far more common.
+_ODDS: dict[str | None, float] = {"MacRoman": 0.97}
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -93,7 +95,9 @@ class TextFile:
                 number += line.endswith(b"\n")
                 length = 0 if b"\n" in line or b"\r" in line else length + len(line)
                 self._check_length(length, number)
-        return chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+        guesses = chardet.detect_all(sample, ignore_threshold=True, include_encodings=_ENCODINGS)
+        best = max(guesses, key=lambda own: own["confidence"] * _ODDS.get(own["encoding"], 1))
+        return best["encoding"] or "utf-8"
 
 
 def open_for_writing(path: Path) -> TextIO:

@@ -93,6 +93,16 @@ class Finding(BaseModel):
     risk: float
     accepted: bool
     context: list[str] = Field(description="The source's and the rewrite's sentence.")
+    id: str = Field(description="The same while the change and its place are.")
+    place: dict[str, str | int | None] = Field(description="Its line and heading in the rewrite.")
+
+
+class UnreadPart(BaseModel):
+    kind: str
+    state: str = Field(description="equal, differs, moved or not compared.")
+    side: str
+    place: str
+    text: str
 
 
 class Verdicts(BaseModel):
@@ -104,6 +114,8 @@ class Verdicts(BaseModel):
     scores: list[float] = Field(description="Aligned scores, from 0 to 100.")
     hashcode: Signature
     risks: list[float] = Field(description="From 0 to 1.")
+    unread: list[list[UnreadPart]] = Field(description="What no model read, such as pictures.")
+    feedback: list[str] = Field(description="The faults, as text for a language model.")
 
 
 class WebhookVerdict(BaseModel):
