@@ -38,7 +38,7 @@ def document(sentences: list[str]) -> str:
 
 
 def main(data: Path) -> None:
-    nli = nli_for(scorer := MeaningBERTScorer("open-large", progress=False))
+    nli = nli_for(scorer := MeaningBERTScorer("open-large-2", progress=False))
     run = functools.partial(check, model=scorer, nli_model=nli)
     pairs = sentence_pairs(data / "errors/llm_simplifications.tsv")
     sides = list(zip(*pairs[:ROWS], strict=True))

@@ -87,7 +87,7 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="+", choices=PARTS)
     parser.add_argument("--cases", type=Path)
-    parser.add_argument("--model", default="open-large")
+    parser.add_argument("--model", default="open-large-2")
     parser.add_argument("--dtype", default="float32")
     warnings.simplefilter("ignore")
     args = parser.parse_args()

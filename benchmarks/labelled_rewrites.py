@@ -108,7 +108,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("saved", type=Path)
-    parser.add_argument("--model", default="open-large")
+    parser.add_argument("--model", default="open-large-2")
     parser.add_argument("--no-baselines", action="store_true")
     warnings.simplefilter("ignore")
     main(**vars(parser.parse_args()))

@@ -55,7 +55,7 @@ BACKBONES = {
         [4, 6, 8],
     ),
 }
-SCORERS = {"large": "open-large", "small": "open-small"}
+SCORERS = {"large": "open-large-2", "small": "open-small"}
 
 
 def chunks(rows: list[Any], folder: Path) -> Iterator[tuple[list[Any], Path]]:

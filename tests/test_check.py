@@ -48,7 +48,7 @@ def test_each_kind_with_the_default_model():
             assert found.rewrite_text == (found.rewrite and rewrite[slice(*found.rewrite)])
     assert [finding.message for finding in result.findings[1]] == ["50 g became 50 kg"]
     assert result.findings[2][0].source_text == "unless it is in the fridge"
-    assert "checkpoint:open-large" in result.signature and "DeBERTa-v3-large" in result.signature
+    assert "checkpoint:open-large-2" in result.signature and "DeBERTa-v3-large" in result.signature
     assert_meaning_kept(SOURCE, HONEST)
     with pytest.raises(AssertionError, match="- quantity: 50 g became 50 kg"):
         assert_meaning_kept(f"{FILLER} {SOURCE}", f"{FILLER} {rewrites['quantity']}")

@@ -58,9 +58,10 @@ def assert_keeps(now, released, where=""):
 def test_calls_and_flags(released):
     now = surface.describe_interface()
     for name, parameters in released["calls"].items():
-        # `aligner` is gone, and the default of `long_text` depends on the checkpoint.
+        # The changelog has the steps for these: `aligner` is gone, and two defaults are new.
         parameters = [[*p[:2], "None"] if p[0] == "long_text" else p for p in parameters]
         parameters = [p for p in parameters if p[0] != "aligner"]
+        parameters = json.loads(json.dumps(parameters).replace("'open-large'", "'open-large-2'"))
         by_position = [p for p in parameters if p[1] == "POSITIONAL_OR_KEYWORD"]
         assert now["calls"][name][: len(by_position)] == by_position, name
         assert all(parameter in now["calls"][name] for parameter in parameters), name

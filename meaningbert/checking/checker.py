@@ -27,7 +27,7 @@ from .policy import Policy
 from .result import CheckResult, Verdict
 from .verdicts import verdict_on
 
-DEFAULT_MODEL = "open-large"
+DEFAULT_MODEL = "open-large-2"
 # Raise it when a rule changes. A head has its own hash.
 JUDGE_VERSION = 3
 # The layers that the two models share are run once for so many pairs.

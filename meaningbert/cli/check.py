@@ -45,7 +45,7 @@ def register(commands: Any) -> None:
     text = "also write one self-contained page (.html), or the rewrite with comments (.docx)"
     add("--report", type=Path, metavar="FILE", help=text)
     add_ray_flags(parser)
-    add_model_flags(parser, without=("metric", "labels", "long_text"), default="open-large")
+    add_model_flags(parser, without=("metric", "labels", "long_text"), default="open-large-2")
 
 
 def add_policy_flags(parser: Any) -> None:

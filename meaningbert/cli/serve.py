@@ -36,7 +36,7 @@ def register(commands: Any) -> None:
         add(flag(name), type=int, default=default, metavar="N", help=f"{text}; default: {default}")
     add("--score-only", action="store_true", help="load no NLI model, and serve no check")
     add("--nli-model", help="the model that finds the words, the direction and contradiction")
-    add_model_flags(parser, without=("metric", "labels"), default="open-large")
+    add_model_flags(parser, without=("metric", "labels"), default="open-large-2")
 
 
 def run(args: argparse.Namespace) -> None:
