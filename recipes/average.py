@@ -1,4 +1,4 @@
-"""Averages adapters of which one continues the other. See docs/recipes.md.
+"""Averages adapters of which one continues the other. See recipes/README.md.
 
     python recipes/average.py OUTPUT ADAPTER ADAPTER
 

@@ -1,4 +1,4 @@
-"""Trains a large adapter further, for one pass over a stage from graded.py. See docs/recipes.md.
+"""Trains a large adapter further, for one pass over a stage from graded.py. See recipes/README.md.
 
     python recipes/continued.py stages/stage1.tsv open-large OUTPUT --learning-rate 3e-4
 

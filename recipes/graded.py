@@ -1,4 +1,4 @@
-"""Deals the graded rewrites into the stages of `open-large-2`. See docs/recipes.md.
+"""Deals the graded rewrites into the stages of `open-large-2`. See recipes/README.md.
 
     python recipes/graded.py DATA OUTPUT
 

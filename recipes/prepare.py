@@ -1,4 +1,4 @@
-"""Builds a shipped checkpoint's training files from public data. See docs/recipes.md.
+"""Builds a shipped checkpoint's training files from public data. See recipes/README.md.
 
     python recipes/prepare.py open-large DATA OUTPUT
 

@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("metrics/*/*.md"))]
+FOLDERS = ("docs", "metrics/*", "recipes")
+PAGES = [ROOT / "README.md", *(p for own in FOLDERS for p in sorted(ROOT.glob(f"{own}/*.md")))]
 
 
 def blocks(page, language):

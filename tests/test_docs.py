@@ -13,9 +13,9 @@ ELSEWHERE = {
     "demo": "test_demo.py",
     "evaluate": "test_paper_table.py",
     "hints": "test_hints.py",
-    "files": "test_corpus.py",
+    "scoring": "test_corpus.py",
     "service": "test_service.py",
-    "frameworks": "test_frameworks.py",
+    "test-frameworks": "test_frameworks.py",
 }
 
 

@@ -1,4 +1,4 @@
-"""Runs docs/frameworks.md against the real pytest, promptfoo and DeepEval."""
+"""Runs docs/test-frameworks.md against the real pytest, promptfoo and DeepEval."""
 
 import importlib.util
 import json
@@ -12,7 +12,7 @@ import pytest
 from doc_examples import blocks
 from servers import free_port, listening, serving
 
-PAGE = "docs/frameworks.md"
+PAGE = "docs/test-frameworks.md"
 REASON = blocks(PAGE, "console")[0].splitlines()[-1].partition("- ")[2]
 QUIET = os.environ | {
     "DEEPEVAL_TELEMETRY_OPT_OUT": "1",

@@ -146,5 +146,5 @@ def test_the_hook_with_the_real_pre_commit(repository, tmp_path):
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed")
 def test_the_documented_workflow_is_valid():
-    (workflow,) = (own for own in blocks("docs/git.md", "yaml") if "jobs:" in own)
+    (workflow,) = (own for own in blocks("docs/pull-requests.md", "yaml") if "jobs:" in own)
     subprocess.run(["actionlint", "-"], input=workflow, text=True, check=True)

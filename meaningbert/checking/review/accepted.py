@@ -1,4 +1,4 @@
-"""The file of findings that a person has accepted. docs/review.md describes it.
+"""The file of findings that a person has accepted. docs/checking-documents.md describes it.
 
 Format 2 is a JSON object with `format` and a sorted list, `accepted`. An entry excuses the finding
 with its `kind`, `context`, `source`, `rewrite` and `where`, in the document that `file`, `paths`
