@@ -206,7 +206,7 @@ def test_check_runs_on_ray(tiny, tmp_path):
 def test_the_step_in_the_docs_own_pipeline():
     start = "from meaningbert.corpus.cluster import connect\nconnect('local', None)\n"
     end = "import json\nprint(json.dumps(scored.take_all()))"
-    program = start + example("docs/scoring.md") + end
+    program = start + example("docs/large-corpora.md") + end
     rows = json.loads(subprocess.check_output([sys.executable, "-c", program]).splitlines()[-1])
     texts = ([row[side] for row in rows] for side in ("source", "rewrite"))
     expected = MeaningBERTScorer("open-small").score(*texts)

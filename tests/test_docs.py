@@ -13,7 +13,7 @@ ELSEWHERE = {
     "demo": "test_demo.py",
     "evaluate": "test_paper_table.py",
     "hints": "test_hints.py",
-    "scoring": "test_corpus.py",
+    "large-corpora": "test_corpus.py",
     "service": "test_service.py",
     "test-frameworks": "test_frameworks.py",
 }
