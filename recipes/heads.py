@@ -3,17 +3,18 @@
     python recipes/heads.py DATA STATES large base small any
 
 `any` is for other NLI models, and reads only their outputs. The figures printed are on the sets
-that choose the settings, none of which is fitted.
+that choose the settings, none of which is fitted, and on documents that the word head did not see.
 """
 
 import argparse
 import json
-from collections.abc import Sequence
+from collections import defaultdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from documents import Documents, Labelled, read_documents
 from marked_rows import CHOOSING, FITTED, Marked, framing_sentences
 from safetensors.numpy import save_file
 from sklearn.linear_model import LogisticRegression
@@ -22,13 +23,15 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from states import BACKBONES, SCORERS, chunks, questions
 
 from meaningbert.checking.evidence import head
-from meaningbert.checking.evidence.case import Reading
+from meaningbert.checking.evidence.case import Reading, Readings
 from meaningbert.checking.evidence.markers import changed_markers
 from meaningbert.documents.passages import Passage
 from meaningbert.text.words import overlaps, split_words
 
 # These sets are strict, or noisy: it is 85 to 90 % on rewrites whose errors people marked.
 FAITHFUL_PASS = 0.74
+# So many groups of a faithful document may be in doubt, and such a share of its headings.
+FALSE_GROUPS, FALSE_HEADINGS = 0.5, 0.02
 FOLDS, HIDDEN, EPOCHS, DROPOUT, PENALTY = 3, 32, 3, 0.4, 0.1
 # Marked words are few, and a head is asked where the fault is once a row is in doubt.
 MARKED_WEIGHT, FAITHFUL_WEIGHT = 3.0, 0.4
@@ -118,27 +121,45 @@ def fit_words(examples: list[Example]) -> Weights:
     return {f"words.{name}": value.detach().numpy() for name, value in weights.items()}
 
 
-def read(examples: Sequence[Example], weights: Weights) -> list[list[Reading]]:
-    def doubted(side: Side) -> Reading:
-        if not weights:
-            return side.reading._replace(words=())
-        projected = side.states.astype(np.float32) @ weights["words.states"]
-        return side.reading._replace(
-            doubts=head.word_doubts(weights, projected, side.flags).tolist()
-        )
-
-    return [list(map(doubted, own.sides)) for own in examples]
+def doubted(side: Side, weights: Weights) -> Reading:
+    if "words.states" not in weights:
+        return side.reading._replace(words=(), doubts=())
+    projected = side.states.astype(np.float32) @ weights["words.states"]
+    return side.reading._replace(doubts=head.word_doubts(weights, projected, side.flags).tolist())
 
 
-def held_out_readings(examples: list[Example]) -> list[list[Reading]]:
-    """The risks are fitted on doubts from a head that never saw that row's set."""
-    readings: dict[int, list[Reading]] = {}
-    for fold in range(FOLDS):
-        left_out = list(FITTED)[fold::FOLDS]
-        numbers = [n for n, own in enumerate(examples) if own.part in left_out]
-        weights = fit_words([own for own in examples if own.part not in left_out])
-        readings.update(zip(numbers, read([examples[n] for n in numbers], weights), strict=True))
-    return [readings[number] for number in range(len(examples))]
+def read(example: Example, weights: Weights) -> list[Reading]:
+    return [doubted(side, weights) for side in example.sides]
+
+
+def from_documents(documents: Documents) -> list[Example]:
+    """A partner may be the wrong one, so only the readings against the wider text teach words."""
+    examples = {}
+    for group in documents.groups:
+        for reading, faults in zip(group.doubt.wider, group.faults, strict=True):
+            if reading.words:
+                key, row = (reading.premise, reading.passage.text), Marked(("", ""), faults.any())
+                side = side_of(reading, documents)._replace(marked=faults > 0)
+                examples.setdefault(key, Example(f"fold {group.document % FOLDS}", row, 0, [side]))
+    return list(examples.values())
+
+
+def side_of(reading: Reading, documents: Documents) -> Side:
+    flags = head.word_flags(reading.passage.text, reading.premise, reading.markers)
+    return Side(reading, documents.states[reading.premise, reading.passage.text], flags, None)
+
+
+def read_again(readings: Readings, documents: Documents, weights: Weights) -> Readings:
+    one, other = (doubted(side_of(r, documents), weights) if r.words else r for r in readings)
+    return one, other
+
+
+def fold_of(example: Example) -> int:
+    return (
+        list(FITTED).index(example.part) % FOLDS
+        if example.part in FITTED
+        else int(example.part[5:])
+    )
 
 
 def logistic(
@@ -193,12 +214,53 @@ def fit_roles(folder: Path) -> Weights:
     return {"roles.states": weights.T, "roles.bias": bias}
 
 
-def choose(examples: list[Example], weights: Weights, has_words: bool) -> float:
+def fit_documents(
+    documents: Documents, folds: list[Weights], risks: Weights, limit: float
+) -> Weights:
+    """The intercept is moved so that `limit` allows a faithful document its false findings."""
+    rows: list[tuple[Labelled, int, list[float]]] = []
+    for group in documents.groups:
+        own = folds[group.document % FOLDS]
+        paired, wider = (read_again(both, documents, own) for both in group.doubt[:2])
+        doubt = group.doubt._replace(paired=paired, wider=wider)
+        doubt = doubt if own else doubt._replace(absent=([], []))
+        sides = (side for side in (0, 1) if wider[side].passage)
+        rows += [(group, side, head.document_features(risks, doubt, side)) for side in sides]
+    # The sound side of a faulty group is neither, and what a faulty rewrite repeats counts once.
+    taught = {
+        tuple(features): group.faults[side].any()
+        for group, side, features in rows
+        if group.faults[side].any() or not any(own.any() for own in group.faults)
+    }
+    weights = np.append(*logistic(list(taught), list(taught.values()), 0.03))
+    groups, faults = defaultdict(lambda: -np.inf), defaultdict(lambda: -np.inf)
+    for group, side, features in rows:
+        logit = np.dot(weights, [*features, 1])
+        if group.version == "faithful":
+            groups[id(group)] = max(groups[id(group)], logit)
+        for key in ((group.document, group.version, n) for n in {*group.faults[side]} - {0}):
+            faults[key] = max(faults[key], logit)
+    count = len({group.document for group in documents.groups})
+    cut = sorted(groups.values(), reverse=True)[int(FALSE_GROUPS * count)]
+    print(f"documents: {np.mean(np.array([*faults.values()]) > cut):.3f} of {len(faults)} faults")
+    weights[-1] += np.log(limit / (1 - limit)) - cut
+    return {"document.weights": weights}
+
+
+def fit_headings(documents: Documents, words: Weights, limit: float) -> Weights:
+    readings = (read_again(both, documents, words) for both, _ in documents.headings)
+    features = np.array([[*head.heading_features(own), 1] for own in readings])
+    changed = np.array([label for _, label in documents.headings])
+    weights = np.append(*logistic(features[:, :-1], changed, 0.03))
+    cut = np.quantile(features[~changed] @ weights, 1 - FALSE_HEADINGS)
+    print(f"headings: {np.mean(features[changed] @ weights > cut):.3f} of {changed.sum()} changes")
+    weights[-1] += np.log(limit / (1 - limit)) - cut
+    return {"heading.weights": weights}
+
+
+def choose(examples: list[Example], weights: Weights) -> float:
     """The default `max_risk`."""
-    readings = read(examples, weights if has_words else {})
-    risks = np.array(
-        [head.pair_risk(weights, r, e.score) for e, r in zip(examples, readings, strict=True)]
-    )
+    risks = np.array([head.pair_risk(weights, read(own, weights), own.score) for own in examples])
     faulty, parts = np.array([e.row.faulty for e in examples]), np.array([e.part for e in examples])
 
     def passing(limit: float, rows: np.ndarray) -> float:
@@ -211,18 +273,35 @@ def choose(examples: list[Example], weights: Weights, has_words: bool) -> float:
     return limit
 
 
-def main(data: Path, states: Path, names: list[str]) -> None:
-    for name in names:
-        backbone = BACKBONES.get(name)
-        fitted, choosing = (
-            load(name if backbone else "base", data, states, p) for p in (FITTED, CHOOSING)
-        )
-        weights = fit_words(fitted) | fit_roles(states / name) if backbone else {}
-        weights |= fit_risks(fitted, held_out_readings(fitted) if backbone else read(fitted, {}))
-        facts = {"format": 1, **(backbone._asdict() if backbone else {})}
-        facts["max_risk"] = choose(choosing, weights, bool(backbone))
-        arrays = {key: np.ascontiguousarray(value, np.float32) for key, value in weights.items()}
-        save_file(arrays, head.FOLDER / f"{name}.safetensors", {"head": json.dumps(facts)})
+def write(path: Path, weights: Weights, facts: dict[str, Any]) -> Path:
+    arrays = {key: np.ascontiguousarray(value, np.float32) for key, value in weights.items()}
+    save_file(arrays, path, {"head": json.dumps(facts)})
+    return path
+
+
+def fit(name: str, data: Path, states: Path, dtype: str) -> None:
+    reader = name if name in BACKBONES else "base"
+    fitted, choosing = (load(reader, data, states, parts) for parts in (FITTED, CHOOSING))
+    facts = {"format": 1, "max_risk": 0.5, **BACKBONES[reader]._asdict()}
+    # A first head, from the sentences alone, lets `check` gather its readings of the documents.
+    words, roles = fit_words(fitted), fit_roles(states / reader)
+    first = words | roles | fit_risks(fitted, [read(own, words) for own in fitted])
+    documents = read_documents(reader, write(states / "first", first, facts), states, dtype)
+    if name in BACKBONES:
+        # The risks are fitted on doubts from heads that never saw that row's set or document.
+        both = fitted + from_documents(documents)
+        folds = [fit_words([own for own in both if fold_of(own) != n]) for n in range(FOLDS)]
+        weights = fit_words(both) | roles
+    else:
+        folds, weights, facts = [{}] * FOLDS, {}, {"format": 1}
+    weights |= fit_risks(fitted, [read(own, folds[fold_of(own)]) for own in fitted])
+    facts["max_risk"] = limit = choose(choosing, weights)
+    weights |= fit_documents(documents, folds, weights, limit)
+    write(
+        head.FOLDER / f"{name}.safetensors",
+        weights | fit_headings(documents, weights, limit),
+        facts,
+    )
 
 
 if __name__ == "__main__":
@@ -230,4 +309,7 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("states", type=Path)
     parser.add_argument("names", nargs="+", choices=[*BACKBONES, "any"])
-    main(**vars(parser.parse_args()))
+    parser.add_argument("--dtype", default="float32")
+    args = parser.parse_args()
+    for backbone in args.names:
+        fit(backbone, args.data, args.states, args.dtype)

@@ -66,6 +66,29 @@ def test_word_against_pdf_in_a_browser(cli, judges, tmp_path):
         expect(page.locator(".section:has(.moved) h3")).to_have_text(["Vans", "Vans"])
 
 
+def test_the_report_keeps_tables_and_lists_as_they_are(cli, judges, tmp_path):
+    wide = "|" + "|".join(f"Heading number {n}" for n in range(7)) + "|\n" + "|-" * 7 + "|\n"
+    wide += "|" + "|".join(f"Incomprehensibilities {n}" for n in range(7)) + "|\n\n"
+    steps = "".join(f"{n}. Fill box {n} with {n + 100} nails.\n" for n in range(1, 81))
+    text = f"{wide}|A|B|\n|-|-|\n|x|y|\n\n{steps}\nThen rest.\n\n81. Close the lid.\n"
+    write({"a.md": text, "b.md": text.replace("170 nails", "999 nails")})
+    cli("check", "a.md", "b.md", *judges, "--report", "r.html")
+    with sync_playwright() as playwright:
+        path = shutil.which("chromium") or shutil.which("google-chrome")
+        page = playwright.chromium.launch(executable_path=path).new_page()
+        page.goto((tmp_path / "r.html").as_uri())
+        expect(page.locator(".section table")).to_have_count(4)
+        expect(page.locator(".item", has_text="Close").first).to_have_attribute("data-label", "81.")
+        assert page.locator(".section > div").evaluate_all(
+            "sides => sides.every(side => side.scrollWidth <= side.clientWidth)"
+        )
+        page.get_by_role("link", name="170 became 999").click()
+        expect(page.locator(":target")).to_have_text("999")
+        expect(page.locator(":target")).to_be_in_viewport()
+        page.uncheck("#show-quantity")
+        assert page.locator(".notes").bounding_box()["height"] == 0
+
+
 def test_the_report_keeps_text_as_text(cli, judges):
     text = "[Pay](javascript:go()) $5 <img src=http://127.0.0.1:9/x onerror=go()> `<script>`"
     write({"a.txt": text, "b.md": text.replace("5", "6")})

@@ -12,6 +12,8 @@ from meaningbert.checking.evidence.sentences import read_sentences
 from meaningbert.checking.views.highlights import pieces
 from meaningbert.documents.reading import read_string
 
+_SHOULD = "certainty: “must” became “should”"
+
 
 def findings(source, rewrite, protect=()):
     return list(judged(source, rewrite, protect).verdict.findings)
@@ -139,10 +141,21 @@ def test_a_changed_literal_gives_both_spellings(old, new):
         ),
         ("Dry it after you wash it.", "1. Wash it\n2. Dry it", []),
         ("1. Wash.\n2. Dry.", "1. Sort.\n2. Wash.\n3. Dry.", []),
+        ("Staff must wear a badge.", "Staff should wear a badge.", [_SHOULD]),
+        ("A badge must be worn.", "Badges should be worn.", [_SHOULD]),
+        ("You may pay by card.", "You must pay by card.", ["certainty: “may” became “must”"]),
+        ("You must not smoke.", "You may not smoke.", []),
+        ("You must pay by card.", "You can pay only by card.", []),
+        ("You shall pay by card.", "You have to pay by card.", []),
+        ("Join the Neighbourhood Watch.", "Join the Neighborhood Watch.", []),
+        ("Ask the Aid Organisation.", "Ask the Aid Organization.", []),
+        ("It blocks PD-1 in cells.", "It blocks PD–1 in cells.", []),
+        ("It blocks PD-1 in cells.", "It blocks PD–2 in cells.", ["literal: “PD-1” became “PD–2”"]),
+        ("Stop if three or more jam.", "Stop after three or more jam.", []),
         (
-            "# Safe\n- Rice\n- Milk\n# Banned\n- Nuts",
-            "# Banned\n- Nuts\n- Milk\n# Safe\n- Rice",
-            ["changed: “Milk” moved from “Safe” to “Banned”"],
+            "Use one or two typefaces.",
+            "Use two or three typefaces.",
+            ["quantity: one or two became two or three"],
         ),
         ("# A\n- Milk\n# B\n- Milk", "# B\n- Milk\n# A\n- Milk", []),
         (

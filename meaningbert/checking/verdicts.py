@@ -12,14 +12,15 @@ from .rules import RULES
 
 
 def verdict_on(case: Case, policy: Policy, max_risk: float) -> Verdict:
-    """Findings are in the order of the text. What is said of a table's header is said once."""
+    """Findings are in the order of the text. What two rules say alike is said once."""
     listed: dict[object, Finding] = {}
     unlisted = 0.0
     for finding in (finding for rule in RULES for finding in rule.find(case)):
         risk, allowed = round(finding.risk, 4), policy.allows(finding.kind)
         if risk > max_risk or risk == 1:
             key = finding.kind, finding.message, finding.words(0), finding.words(1), finding.where
-            listed.setdefault(key, replace(finding, risk=risk, allowed=allowed))
+            if key not in listed or listed[key].risk < risk:
+                listed[key] = replace(finding, risk=risk, allowed=allowed)
         elif not allowed:
             unlisted = max(unlisted, risk)
     placed = list(map(Places(case).placed, listed.values())) if listed else []

@@ -31,12 +31,29 @@ class Reading(NamedTuple):
     words: Sequence[Span] = ()
     doubts: Sequence[float] = ()
     markers: Sequence[Span] = ()
+    premise: str = ""
+
+
+Readings = tuple[Reading, Reading]
+
+
+class Doubt(NamedTuple):
+    """A group's sides, read against their partners and then against the wider text.
+
+    A side with no partner has only the second, and then there is no `score`. `absent` says of each
+    word whether the whole other text lacks it.
+    """
+
+    paired: Readings
+    wider: Readings
+    score: float | None
+    absent: tuple[list[bool], list[bool]]
 
 
 class Opinion(NamedTuple):
     """`risks` are those of a fault in each side's words."""
 
-    readings: tuple[Reading, Reading]
+    readings: Readings
     score: float
     risk: float
     risks: tuple[float, float]
@@ -46,6 +63,14 @@ class Move(NamedTuple):
     """A copy `follows` other sentences than it did. `risk` is that this changes what it says."""
 
     follows: tuple[Passage, Passage]
+    risk: float
+
+
+class Rehousing(NamedTuple):
+    """A group stands under another heading or lead-in. `risk` is that this changes what it says."""
+
+    over: tuple[Sentence | None, Sentence | None]
+    readings: Readings
     risk: float
 
 
@@ -68,7 +93,10 @@ class Evidence:
     signs: Changes = _NO_CHANGES
     opinion: Opinion | None = None
     arrived_elsewhere: set[tuple[int, Span]] = field(default_factory=set)
+    is_read_in_context: bool = False
+    doubt: Doubt | None = None
     move: Move | None = None
+    rehousing: Rehousing | None = None
 
     @property
     def is_copy(self) -> bool:
@@ -82,6 +110,12 @@ class Evidence:
     def is_topic(self) -> bool:
         """Two headings that only name a topic."""
         return all(own and own[0].role == "framing" for own in self.sentences)
+
+    @property
+    def weight(self) -> float:
+        """Its share of the score goes by its length. A renamed topic has none."""
+        sizes = [len(own.text) for own in self.written if own]
+        return 0 if self.is_topic and not self.is_copy else sum(sizes) / len(sizes)
 
 
 @dataclass(eq=False)

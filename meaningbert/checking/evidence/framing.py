@@ -70,7 +70,8 @@ def _lead_in(item: Sentence) -> Sentence:
 def _could_frame(sentence: Sentence, known: frozenset[str], protect: Sequence[str]) -> bool:
     if len(text := sentence.text) > _LONGEST or has_state(text):
         return False
-    if sentence.block.kind in ("row", "code") or (sentence.is_heading and NEGATION.search(text)):
+    denies = sentence.is_heading and NEGATION.search(text) and not text.endswith("?")
+    if sentence.block.kind in ("row", "code") or denies:
         return False
     words = stems(text) - FUNCTION_WORDS
     is_short = len(words) <= (0 if text.endswith(":") else 2)

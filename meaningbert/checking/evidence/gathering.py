@@ -44,9 +44,12 @@ def gather(
     alignments = dict(zip(layouts, models.align(list(layouts.values())), strict=True))
     for case, matching in matchings.items():
         alignment = alignments.get(case) or _all_left_out(matching.layout)
-        case.groups, case.score, case.cut = matching.groups(alignment), *alignment[1:]
+        case.groups, case.cut = matching.groups(alignment), alignment.cut
         _compare(case, protect)
     models.give_opinions(readable)
+    for case in readable:
+        total = sum(group.weight for group in case.groups) or 1
+        case.score = round(sum(own.weight / total * own.score for own in case.groups), 10)
     return cases
 
 

@@ -14,7 +14,7 @@ from safetensors import safe_open
 from ...text.sentences import Span
 from ...text.word_overlap import FUNCTION_WORDS, stems
 from ...text.words import overlaps, split_words
-from .case import Opinion, Reading
+from .case import Doubt, Opinion, Reading, Readings
 from .markers import is_qualifier
 
 FOLDER = Path(__file__).with_name("heads")
@@ -25,6 +25,8 @@ FRAMING_PREMISE = "A message."
 FRAMING_FROM, _TOPIC_FROM = 0.7, 0.4
 # Only a rule is sure.
 HIGHEST_RISK = 0.999
+# With so many edited groups, a text is judged wholly as pairs, and wholly as a document.
+_REARRANGED = 5, 15
 
 
 class Head:
@@ -55,7 +57,7 @@ class Head:
     def side_risk(self, reading: Reading) -> float:
         return _risk(self._weights["side.weights"], side_features(reading))
 
-    def opinion(self, readings: tuple[Reading, Reading], score: float | None) -> Opinion:
+    def opinion(self, readings: Readings, score: float | None) -> Opinion:
         """With no `score`, one side is empty."""
         one, other = (self.side_risk(own) if own.passage else 0.0 for own in readings)
         if score is None:
@@ -64,6 +66,29 @@ class Head:
             risk = pair_risk(self._weights, readings, score)
         return Opinion(readings, score or 0.0, risk, (one, other))
 
+    def settled(self, doubt: Doubt, edits: int) -> Opinion:
+        """The more of a text was rewritten, the less a partner is to be trusted.
+
+        So the risk passes by degrees from the regressions for a pair to the one for documents.
+        """
+        as_pair = self.opinion(self._less_doubted(doubt), doubt.score)
+        share = float(np.interp(edits, _REARRANGED, (0, 1)))
+        if not share:
+            return as_pair
+        weights = self._weights["document.weights"]
+        one, other = (
+            _risk(weights, document_features(self._weights, doubt, side)) if own.passage else 0.0
+            for side, own in enumerate(doubt.wider)
+        )
+        ends = zip((as_pair.risk, *as_pair.risks), (max(one, other), one, other), strict=True)
+        risk, *sides = (
+            float(sigmoid((1 - share) * _logit(a) + share * _logit(b))) for a, b in ends
+        )
+        return Opinion(still_doubted(doubt), as_pair.score, risk, (sides[0], sides[1]))
+
+    def heading_risk(self, readings: Readings) -> float:
+        return _risk(self._weights["heading.weights"], heading_features(readings))
+
     def roles(self, states: torch.Tensor) -> torch.Tensor:
         weights, bias = (torch.from_numpy(self._weights[f"roles.{n}"]) for n in ("states", "bias"))
         return (states @ weights + bias).softmax(-1)
@@ -71,6 +96,15 @@ class Head:
     def role(self, probabilities: np.ndarray, is_heading: bool) -> str:
         frames = 1 - probabilities[0] >= (_TOPIC_FROM if is_heading else FRAMING_FROM)
         return ROLES[1 + int(probabilities[1:].argmax())] if frames else ROLES[0]
+
+    def _less_doubted(self, doubt: Doubt) -> Readings:
+        """The rest of a text can make up for what is missing. It cannot undo what is denied."""
+        if doubt.score is None:
+            return doubt.wider
+        if all(reading.contradiction >= 50 for reading in doubt.paired):
+            return doubt.paired
+        one, other = (min(own, key=self.side_risk) for own in zip(*doubt[:2], strict=True))
+        return one, other
 
     def _lone_risk(self, reading: Reading) -> float:
         """A sentence with no partner is a fault unless the other text entails it."""
@@ -106,6 +140,39 @@ def side_features(reading: Reading) -> list[float]:
     features = [_logit(reading.entailment / 100), _logit(reading.contradiction / 100)]
     highest = sorted(reading.doubts, reverse=True)[:3] or [0.5]
     return [*features, _logit(highest[0]), sum(map(_logit, highest)) / len(highest)]
+
+
+def heading_features(readings: Readings) -> list[float]:
+    sides = np.array([side_features(reading) for reading in readings])
+    return [*sides.min(0), *sides.max(0)]
+
+
+def still_doubted(doubt: Doubt) -> Readings:
+    """A word is doubted no more than in either of its readings."""
+    if doubt.score is None:
+        return doubt.wider
+    one, other = (
+        new._replace(
+            doubts=np.minimum(old.doubts, new.doubts).tolist(),
+            entailment=max(old.entailment, new.entailment),
+            contradiction=min(old.contradiction, new.contradiction),
+        )
+        for old, new in zip(doubt.paired, doubt.wider, strict=True)
+    )
+    return one, other
+
+
+def document_features(weights: dict[str, np.ndarray], doubt: Doubt, side: int) -> list[float]:
+    """Of one side: both of its readings, the other side's, and its words that are nowhere."""
+    is_lone, still = doubt.score is None, still_doubted(doubt)
+    own = still[side]
+    absent = [d for d, is_absent in zip(own.doubts, doubt.absent[side], strict=True) if is_absent]
+    features = [*side_features(doubt.wider[side]), *side_features(own), is_lone, side]
+    features += [math.log(0.1 + sum(absent)), math.log(1 + len(own.passage.text))]
+    if doubt.score is None:
+        return features + [0.0] * 6
+    as_pair = _logit(pair_risk(weights, doubt.paired, doubt.score))
+    return [*features, *side_features(still[1 - side]), as_pair, doubt.score / 100]
 
 
 def pair_risk(weights: dict[str, np.ndarray], readings: Sequence[Reading], score: float) -> float:

@@ -1,24 +1,30 @@
 """Puts questions to the two models. All calls to them are here."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 
-from ...documents.passages import Passage
-from ...models.word_states import read_words
+from ...documents.passages import EMPTY, Passage
+from ...models.word_states import WordStates, read_words
 from ...scoring.meaning import MeaningBERTScorer
 from ...scoring.nli import NLIScorer
 from ...text.alignment import Alignment, Layout, TokenCounter
-from ...text.inputs import Row, is_blank
+from ...text.inputs import Pair, Row
 from ...text.words import split_words
-from .case import Case, Evidence, Move, Reading
+from .case import Case, Doubt, Evidence, Move, Reading, Readings, Rehousing
 from .copies import in_new_surroundings
 from .head import FRAMING_PREMISE, HIGHEST_RISK, Head
-from .markers import changed_markers
+from .headings import rehoused
+from .markers import own_markers
+from .retrieval import Retrieval
 
-# From this risk up, a side that seems to lose or add something is read again with its neighbours.
-_READ_AGAIN_FROM = 0.3
+# A side that its partner entails this surely has nothing for the rest of the text to settle.
+_ENTAILED = 90
+
+# A premise, the text to be read, and the other side of its group.
+Question = tuple[str, Passage, Passage]
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,7 @@ class Judges:
     scorer: MeaningBERTScorer
     nli: NLIScorer
     head: Head
+    read_again_from: float = 0.3
 
     @property
     def tokenizer(self) -> TokenCounter:
@@ -43,33 +50,63 @@ class Judges:
         return self.scorer.align(layouts)
 
     def give_opinions(self, cases: list[Case]) -> None:
-        self._read_edits([group for case in cases for group in case.groups if not group.is_copy])
+        edited = {
+            group: case
+            for case in cases
+            for group in case.groups
+            if not (group.is_copy or group.is_topic)
+        }
+        texts = {group: _with_the_known_put_right(group) for group in edited}
+        texts = {group: own for group, own in texts.items() if own[0].text != own[1].text}
+        self._read_pairs({group: own for group, own in texts.items() if all(group.sentences)})
+        self._read_against_the_rest(texts, edited)
         self._read_moves(cases)
+        self._read_under_other_headings(cases)
+        # The aligner has no score for the headings that were matched without it.
+        titles = [own for own in edited if all(own.sentences) and own.sentences[0][0].is_heading]
+        scores = self.scorer.score_whole([(g.written[0].text, g.written[1].text) for g in titles])
+        for group, score in zip(titles, scores[0].tolist(), strict=True):
+            group.score = score
 
-    def _read_edits(self, groups: list[Evidence]) -> None:
-        texts = {group: _with_the_known_put_right(group) for group in groups}
-        groups = [own for own in groups if texts[own][0].text != texts[own][1].text]
-        matched = [group for group in groups if all(group.sentences)]
-        pairs = [(texts[group][0].text, texts[group][1].text) for group in matched]
-        scores = dict(zip(matched, self.scorer.score_whole(pairs)[0].tolist(), strict=True))
-        readings = {(g, side): Reading(texts[g][side], 0.0, 0.0) for g in groups for side in (0, 1)}
+    def _read_pairs(self, texts: dict[Evidence, tuple[Passage, Passage]]) -> None:
+        scores = self.scorer.score_whole([(a.text, b.text) for a, b in texts.values()])[0]
+        asked = [(own[1 - n].text, own[n], own[1 - n]) for own in texts.values() for n in (0, 1)]
+        readings = iter(self._read(asked))
+        for group, score in zip(texts, scores.tolist(), strict=True):
+            group.opinion = self.head.opinion((next(readings), next(readings)), score)
 
-        def read(premises: dict[tuple[Evidence, int], str]) -> None:
-            """A second reading counts if it leaves less doubt than the first."""
-            asked = [key for key in premises if not is_blank(premises[key])]
-            questions = [(premises[g, n], texts[g][n], texts[g][1 - n]) for g, n in asked]
-            for key, new in zip(asked, self._read(questions), strict=True):
-                opinion = key[0].opinion
-                if not opinion or self.head.side_risk(new) < opinion.risks[key[1]]:
-                    readings[key] = new
-            read_anew = {group for group, _ in asked}
-            for group in (own for own in groups if own in read_anew or not own.opinion):
-                own = readings[group, 0], readings[group, 1]
-                group.opinion = self.head.opinion(own, scores.get(group))
+    def _read_against_the_rest(
+        self, texts: dict[Evidence, tuple[Passage, Passage]], cases: dict[Evidence, Case]
+    ) -> None:
+        """A doubt stands only if the rest of the other text does not settle it."""
+        doubted = [g for g in texts if not g.opinion or g.opinion.risk >= self.read_again_from]
+        searches = {case: Retrieval(case) for case in {cases[group] for group in doubted}}
+        asked: dict[tuple[Evidence, int], Question] = {}
+        for group, side in ((g, side) for g in doubted for side in (0, 1) if g.sentences[side]):
+            own, other = texts[group][side], texts[group][1 - side]
+            if not group.opinion or group.opinion.readings[side].entailment < _ENTAILED:
+                passage = searches[cases[group]].passage(group, side, other.text)
+                if passage := passage or group.around[1 - side]:
+                    asked[group, side] = passage, own, other
+        new = {key: own for key, own in asked.items() if own[0] != own[2].text}
+        wider = dict(zip(new, self._read(list(new.values())), strict=True))
+        edits = Counter(cases[group] for group in texts)
+        for group in doubted:
+            unread = Reading(texts[group][0], 0.0, 0.0), Reading(texts[group][1], 0.0, 0.0)
+            paired = group.opinion.readings if group.opinion else unread
+            again = wider.get((group, 0), paired[0]), wider.get((group, 1), paired[1])
+            old, fresh = (
+                [searches[cases[group]].absent(own.passage.text[a:b], n) for a, b in own.words]
+                for n, own in enumerate(again)
+            )
+            score = group.opinion.score if group.opinion else None
+            group.doubt = Doubt(paired, again, score, (old, fresh))
+            group.opinion = self.head.settled(group.doubt, edits[cases[group]])
 
-        sides = [(group, side) for group in groups for side in (0, 1) if group.sentences[side]]
-        read({(g, side): texts[g][1 - side].text or g.around[1 - side] for g, side in sides})
-        read({(g, side): g.around[1 - side] for g, side in sides if _may_be_nearby(g, side)})
+    def _read_under_other_headings(self, cases: list[Case]) -> None:
+        moved = [own for case in cases for own in rehoused(case)]
+        for own, readings in zip(moved, self.read_both_ways([m.texts for m in moved]), strict=True):
+            own.group.rehousing = Rehousing(own.over, readings, self.head.heading_risk(readings))
 
     def _read_moves(self, cases: list[Case]) -> None:
         """A copy with its new neighbour must follow from the source, and the other way round."""
@@ -83,23 +120,30 @@ class Judges:
             )
             group.move = Move(moved[group].follows, risk)
 
-    def _read(self, questions: list[tuple[str, Passage, Passage]]) -> list[Reading]:
-        """Each question is a premise, the side to be read, and the other side."""
+    def word_states(self, pairs: list[Pair]) -> list[WordStates]:
+        model = self.nli.encoder, self.nli.runtime
+        return read_words(*model, pairs, split_words, self.head.depths, self.head.project)
+
+    def read_both_ways(self, pairs: list[Pair]) -> list[Readings]:
+        asked = [(pair[1 - n], Passage.at(pair[n], 0), EMPTY) for pair in pairs for n in (0, 1)]
+        readings = self._read(asked)
+        return list(zip(readings[::2], readings[1::2], strict=True))
+
+    def _read(self, questions: list[Question]) -> list[Reading]:
         nli, head = self.nli, self.head
         if not (pairs := [(premise, own.text) for premise, own, _ in questions]):
             return []
         if head.has_words:
-            model = nli.encoder, nli.runtime
-            states = read_words(*model, pairs, split_words, head.depths, head.project)
+            states = self.word_states(pairs)
             percentages = nli.percentages(np.array([own.logits for own in states]))[:, ::2].tolist()
         else:
             details = nli.score_rows([Row(pair[:1], pair[1]) for pair in pairs]).details
             percentages = list(zip(details["entailment"], details["contradiction"], strict=True))
         readings = []
         for number, (premise, own, other) in enumerate(questions):
-            markers = changed_markers(own.text, other.text) if other else []
+            markers = own_markers(own, other)
             entailment, contradiction = percentages[number]
-            reading = Reading(own, entailment, contradiction, markers=markers)
+            reading = Reading(own, entailment, contradiction, markers=markers, premise=premise)
             if head.has_words:
                 doubts = head.doubts(states[number].words, own.text, premise, markers)
                 reading = reading._replace(words=split_words(own.text), doubts=doubts)
@@ -124,14 +168,3 @@ def _with_the_known_put_right(group: Evidence) -> tuple[Passage, Passage]:
     )
     one, other = source.replacing(lost), rewrite.replacing(edits + new)
     return (one, other) if all(re.search(r"\w", own.text) for own in (one, other)) else group.texts
-
-
-def _may_be_nearby(group: Evidence, side: int) -> bool:
-    opinion = group.opinion
-    if not opinion or not all(group.sentences) or group.is_topic:
-        return False
-    has_neighbours = len(group.around[1 - side]) > len(group.texts[1 - side].text) + 2
-    # A neighbour can make up for what is missing. It cannot undo what is denied.
-    is_denied = all(reading.contradiction >= 50 for reading in opinion.readings)
-    is_doubted = min(opinion.risk, opinion.risks[side]) >= _READ_AGAIN_FROM
-    return has_neighbours and is_doubted and not is_denied

@@ -1,14 +1,18 @@
 """Turns an alignment of two texts' sentences into groups, each with the text to be read."""
 
 import itertools
+import re
 
 from ...documents.passages import Passage, spaced
 from ...text.alignment import Alignment, Layout
 from ...text.sentences import Span
 from .case import Evidence
+from .headings import match_headings
 from .sentences import Sentence, Sides, as_prose
 
 _LONGEST_NEIGHBOUR = 600
+# An answer that means little without its question.
+_SHORT_ANSWER = re.compile(r"(?:Yes|No|Not|Only|Never)\b.*|\S+(?: \S+){,7}")
 
 
 class Matching:
@@ -17,10 +21,15 @@ class Matching:
     def __init__(self, sides: Sides) -> None:
         self._all = sides
         have_headings = all(any(own.is_heading for own in side) for side in sides)
-        self._sides = [
-            [own for own in side if own.role == "content" or (own.is_heading and have_headings)]
-            for side in sides
-        ]
+        have_bodies = all(any(_is_body(own) for own in side) for side in sides)
+        self._headings: Sides = ([], [])
+        self._sides: Sides = ([], [])
+        for side, sentences in enumerate(sides):
+            for own in sentences:
+                if own.is_heading and have_headings and have_bodies and not own.copy:
+                    self._headings[side].append(own)
+                elif own.role == "content" or (own.is_heading and have_headings):
+                    self._sides[side].append(own)
         self._prose = [as_prose(side) for side in self._sides]
         texts = [[part.text for part in parts] for parts in self._prose]
         numbers = [{own: number for number, own in enumerate(side)} for side in self._sides]
@@ -40,13 +49,16 @@ class Matching:
         for _, _, score, (source, rewrite) in alignment.groups:
             (a, one), (b, other) = self._part(0, source), self._part(1, rewrite)
             groups.append(Evidence((a, b), (one, other), (one, other), score))
-        groups = _with_headings_matched(groups)
+        groups += self._heading_groups(groups)
         owners = {own: group for group in groups for side in group.sentences for own in side}
         borrowed: set[Sentence] = set()
         for group in groups:
             contexts = [_context(group, side, owners) for side in (0, 1)]
-            if all(group.sentences):
-                borrowed.update(*contexts)
+            asked = {own[0].answers for own in group.sentences if own}
+            borrowed.update(
+                s for own in contexts for s in own if all(group.sentences) or s in asked
+            )
+            group.is_read_in_context = any(s not in asked for own in contexts for s in own)
             one, other = (_under(contexts[side], group, side) for side in (0, 1))
             group.texts = one, other
         # A lead-in or a heading with no partner is judged where it is read, with its items.
@@ -54,6 +66,15 @@ class Matching:
         groups = _in_reading_order(groups)
         self._set_surroundings(groups)
         return groups
+
+    def _heading_groups(self, groups: list[Evidence]) -> list[Evidence]:
+        matches = match_headings(self._headings, groups)
+        taken = {own for match in matches for own in match}
+        sides: list[Sides] = [([old], [new]) for old, new in matches]
+        sides += [([own], []) for own in self._headings[0] if own not in taken]
+        sides += [([], [own]) for own in self._headings[1] if own not in taken]
+        texts = [(spaced(as_prose(old)), spaced(as_prose(new))) for old, new in sides]
+        return [Evidence(own, text, text, 0.0) for own, text in zip(sides, texts, strict=True)]
 
     def _part(self, side: int, numbers: range) -> tuple[list[Sentence], Passage]:
         first, last = numbers.start, numbers.stop
@@ -84,35 +105,26 @@ def _spans(texts: list[str]) -> tuple[Span, ...]:
     return tuple((start, start + len(text)) for start, text in zip(starts, texts, strict=False))
 
 
-def _with_headings_matched(groups: list[Evidence]) -> list[Evidence]:
-    """Two headings that share no word are still partners if they stand over the same text."""
-    lonely = {
-        own[0]: group
-        for group in groups
-        for own in group.sentences
-        if own and not all(group.sentences) and own[0].is_heading
-    }
-    merged = set()
-    for group in groups:
-        over = [own[0].heading if own else None for own in group.sentences]
-        if over[0] in lonely and over[1] in lonely:
-            one, other = (lonely.pop(heading) for heading in over if heading)
-            one.sentences = one.sentences[0], other.sentences[1]
-            one.written = one.texts = one.written[0], other.written[1]
-            merged.add(other)
-    return [group for group in groups if group not in merged]
+def _is_body(sentence: Sentence) -> bool:
+    return sentence.role == "content" and not sentence.is_heading
 
 
 def _context(group: Evidence, side: int, owners: dict[Sentence, Evidence]) -> list[Sentence]:
-    """The lead-in and heading that an item needs, unless the other side has their partners."""
+    """The question, lead-in or heading that a side needs, unless the other side has its partner."""
     own, other = group.sentences[side], group.sentences[1 - side]
+    if own and (question := own[0].answers) and not question.copy:
+        is_alone = question not in owners or not all(owners[question].sentences)
+        is_short = not own[0].copy and _SHORT_ANSWER.fullmatch(own[0].text)
+        if is_short if question.is_heading else is_alone and question.role == "content":
+            return [question]
     if not own or own[0].block.kind in ("paragraph", "heading", "note"):
         return []
-    if other and all(
+    is_like = other and other[0].block.kind == own[0].block.kind
+    if is_like and all(
         any(p in owners and all(owners[p].sentences) for p in s[0].parents[:1])
         for s in (own, other)
     ):
-        return []  # if they are not each other's, it has moved, and a rule says so
+        return []  # if they are not each other's, it has moved, and is judged as a move
     context: list[Sentence] = []
     theirs = {owners.get(parent) for sentence in other[:1] for parent in sentence.parents}
     for parent in own[0].parents:

@@ -23,7 +23,8 @@ _PICTURES = re.compile(f"({PICTURE}) ?")
 class Sentence:
     """`role` is content, framing, or named for a greeting or a sign-off with a name in it.
 
-    `pictures` are the emoji that decorate it, and `note_on` the sentences that a footnote is about.
+    `pictures` are the emoji that decorate it, `note_on` the sentences that a footnote is about,
+    and `answers` the question just before it.
     """
 
     passage: Passage
@@ -34,6 +35,7 @@ class Sentence:
     copy: "Sentence | None" = None
     pictures: list[Passage] = field(default_factory=list)
     note_on: list["Sentence"] = field(default_factory=list)
+    answers: "Sentence | None" = None
 
     def __post_init__(self) -> None:
         self.set(self.passage)
@@ -90,6 +92,9 @@ def read_sentences(document: Document, headers: Set[str] = frozenset()) -> list[
             if sentences:
                 sentences[-1].pictures, pictures = sentences[-1].pictures + pictures, []
     _tie_notes(sentences)
+    for last, own in itertools.pairwise(sentences):
+        if last.text[-1] == "?" != own.text[-1] and not own.is_heading:
+            own.answers = last
     if (
         not (sentences or document.aside)
         and document.format == "string"

@@ -12,7 +12,7 @@ KINDS = {"certainty": "a hedge, an obligation or a scope differs"}
 
 def find(case: Case) -> Iterator[Finding]:
     for group in case.groups:
-        if group.opinion and all(group.sentences) and not group.is_topic:
+        if group.opinion and all(group.sentences):
             yield from _changes(case, group, group.opinion)
 
 

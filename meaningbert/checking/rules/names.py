@@ -1,6 +1,7 @@
 """A name that is spelled in another way. The models take "Joanna" for "Johanna"."""
 
 import difflib
+import re
 import unicodedata
 from collections.abc import Iterator
 
@@ -11,6 +12,10 @@ from ..findings import Finding
 _LEAST_LETTERS, _NEAR_SPELLING = 4, 0.78
 # Two spellings of one foreign name are common, so this is not sure.
 _RISK = 0.85
+_AMERICAN = {"our": "or", "is": "iz", "ys": "yz", "ae": "e", "oe": "e", "ence": "ense", "re": "er"}
+_BRITISH = re.compile(
+    r"(?<=\w{3})(?:our|[iy]s(?=e[drs]|ing|ation)|ence|(?<=[bt])re(?=s?$))|[ao]e(?=[^\Wy]{4})"
+)
 
 
 def find(case: Case) -> Iterator[Finding]:
@@ -28,10 +33,10 @@ def find(case: Case) -> Iterator[Finding]:
 
 
 def _is_respelling(one: str, other: str) -> bool:
-    """Not another form of the word, as "German" is of "Germany"."""
+    """Not another form of the word, as "German" is of "Germany", nor its American one."""
+    words = (_BRITISH.sub(lambda own: _AMERICAN[own[0]], word.lower()) for word in (one, other))
     short, long = sorted(
-        (unicodedata.normalize("NFD", w.lower()).encode("ascii", "ignore") for w in (one, other)),
-        key=len,
+        (unicodedata.normalize("NFD", word).encode("ascii", "ignore") for word in words), key=len
     )
     is_form = long.startswith(short[:-2] if len(short) > 5 else short)
     is_near = difflib.SequenceMatcher(None, short, long).ratio() >= _NEAR_SPELLING

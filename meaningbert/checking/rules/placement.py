@@ -5,11 +5,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..evidence.case import Case, Evidence, quote
+from ..evidence.case import Case, Evidence, Rehousing, quote
 from ..evidence.sentences import Sentence
 from ..findings import Finding
 
-_POINTS_BACK = re.compile(r"(?:It|They|He|She|These|Those|This)\b(?! (?:is|was) \w+ (?:to|that)\b)")
+_POINTS_BACK = re.compile(
+    r"(?:It|They|He|She|(?:These|Those|This)(?= (?:is|are|was|were|will|can|may|must|should)\b))"
+    r"\b(?! (?:is|was) \w+ (?:to|that)\b)"
+)
 
 
 def find(case: Case) -> Iterator[Finding]:
@@ -19,16 +22,8 @@ def find(case: Case) -> Iterator[Finding]:
         if not all(group.sentences):
             continue
         firsts = [own[0] for own in group.sentences]
-        # Each heading has a partner, and not the one that the sentence now stands under.
-        over = [[owners.get(parent) for parent in first.parents] for first in firsts]
-        if all(own and own[0] for own in over) and all(
-            over[n][0] not in over[1 - n] for n in (0, 1)
-        ):
-            old, new = (quote(first.parents[0].text) for first in firsts)
-            found = case.finding("changed", "“{1}”", group.written, group)
-            message = f"{found.message} moved from “{old}” to “{new}”"
-            if old != new:
-                yield replace(found, message=message, context=(*found.context, old, new))
+        if group.rehousing:
+            yield _under_another(case, group, group.rehousing, owners)
         yield from _moved_note(case, group, owners)
         pronouns = [_POINTS_BACK.match(first.text) for first in firsts]
         before = [owners.get(previous.get(first, first)) for first in firsts]
@@ -44,6 +39,22 @@ def find(case: Case) -> Iterator[Finding]:
             yield case.finding(
                 "changed", message, group.written, group, group.move.risk, (old, new)
             )
+
+
+def _under_another(
+    case: Case, group: Evidence, moved: Rehousing, owners: dict[Sentence, Evidence]
+) -> Finding:
+    """It points at the headings if they are each other's, and else at the text that moved."""
+    old, new = moved.over
+    if old and new and old in owners and owners[old] is owners.get(new):
+        parts = old.passage, new.passage
+        return case.finding("changed", "“{0}” became “{1}”", parts, owners[old], moved.risk)
+    about = [own.text if own else "" for own in moved.over]
+    message = "“{1}” moved from “{2}” to “{3}”"
+    if not (old and new):
+        message = "“{1}” is now under “{3}”" if new else "“{1}” is no longer under “{2}”"
+    found = case.finding("changed", message, group.written, group, moved.risk, about)
+    return replace(found, context=(*found.context, *map(quote, about)))
 
 
 def _moved_note(case: Case, group: Evidence, owners: dict[Sentence, Evidence]) -> Iterator[Finding]:

@@ -1,8 +1,10 @@
 """A quantity whose exact value, unit or bound is another."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from ..evidence.case import Case
+from ..evidence.case import Case, quote
+from ..evidence.quantities.reading import with_its_range
 from ..findings import Finding
 
 KINDS = {"quantity": "a number, unit, date or limit differs"}
@@ -12,4 +14,8 @@ def find(case: Case) -> Iterator[Finding]:
     for group in case.groups:
         for old, new in group.quantities.replaced:
             parts = group.texts[0][slice(*old)], group.texts[1][slice(*new)]
-            yield case.finding("quantity", "{0} became {1}", parts, group)
+            sides = zip(group.texts, (old, new), strict=True)
+            shown = (quote(own.text[slice(*with_its_range(s, own.text))]) for own, s in sides)
+            yield replace(
+                case.finding("quantity", "", parts, group), message=" became ".join(shown)
+            )

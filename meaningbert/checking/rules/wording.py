@@ -2,9 +2,10 @@
 
 import difflib
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ...text.word_overlap import FUNCTION_WORDS, stems
-from ..evidence.case import Case, Evidence, Opinion, on_side
+from ..evidence.case import Case, Evidence, Opinion, on_side, quote
 from ..evidence.suspects import Suspect, find_suspects, phrase, word
 from ..findings import Finding
 
@@ -28,10 +29,7 @@ def find(case: Case) -> Iterator[Finding]:
     for group in case.groups:
         if not (opinion := group.opinion) or not all(group.sentences):
             continue
-        if group.is_topic:  # "Fees" may become "What it costs", but "Adults" not "Children"
-            risk = 0.99 * min(reading.contradiction for reading in opinion.readings) / 100
-            yield case.finding("changed", _MESSAGES["changed"], group.written, group, risk)
-        elif not all(reading.words for reading in opinion.readings) or _is_unrelated(opinion):
+        if not all(reading.words for reading in opinion.readings) or _is_unrelated(opinion):
             kind = "changed" if _is_unrelated(opinion) else _kind_of_whole(opinion)
             yield case.finding(kind, _MESSAGES[kind], group.written, group, opinion.risk)
         else:
@@ -79,7 +77,8 @@ def _by_phrase(case: Case, group: Evidence, opinion: Opinion) -> Iterator[Findin
                 own.side
             ]
         elif not counterpart and has_moved and other.entailment < 50:
-            kind, message = "changed", f"“{{{own.side}}}” plays another part"
+            # Its words are all still there, so only the two sentences show what is different.
+            kind, message = "changed", ""
         mine, counterpart = _without_shared_ends(own, counterpart, words)
         elsewhere = phrase(other, counterpart) if counterpart else group.written[1 - own.side]
         is_placed = counterpart or kind in _ONE_SIDED
@@ -88,7 +87,9 @@ def _by_phrase(case: Case, group: Evidence, opinion: Opinion) -> Iterator[Findin
             phrase(opinion.readings[own.side], mine),
             elsewhere if is_placed else elsewhere[:0],
         )
-        yield case.finding(kind, message, parts, group, risk)
+        whole = _MESSAGES["changed"].format(*(quote(side.text) for side in group.written))
+        found = case.finding(kind, message, parts, group, risk)
+        yield found if message else replace(found, message=whole)
         contradicts = False
 
 

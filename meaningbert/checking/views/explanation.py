@@ -11,7 +11,7 @@ from ...reports.html import render
 from ...reports.tables import one_line
 from ...text.sentences import Span
 from ..checker import Judged
-from ..evidence.case import Evidence
+from ..evidence.case import Case, Evidence
 from ..findings import Finding
 from ..result import UnreadPart, describe_unread
 from .highlights import pieces
@@ -88,6 +88,7 @@ class Explanation:
                 found[starts[side][max(0, place - 1)][1]].append(finding)
         explained = list(map(_explained, groups, found))
         case, unread = judged.case, judged.verdict.unread
+        _add_the_rest(explained, case)
         others = tuple(own for own in faults if own.kind == "unread")
         return cls(*case.pair, case.score, explained, signature, case.cut, unread, others)
 
@@ -131,7 +132,9 @@ class Explanation:
             for label, left, right in itertools.zip_longest(group.label, *sides, fillvalue=""):
                 line = f"{label:{_LABEL_WIDTH}}  {left:{width}}  {right}".rstrip()
                 lines += [
-                    f"\x1b[{_TERMINAL_COLOURS[group.verdict]}m{line}\x1b[0m" if colour else line
+                    f"\x1b[{_TERMINAL_COLOURS.get(group.verdict, 2)}m{line}\x1b[0m"
+                    if colour
+                    else line
                 ]
             lines.append("")
         total = f"Aligned score: {self.score:.1f}. «» marks the words that changed."
@@ -143,8 +146,24 @@ class Explanation:
         return render("explanation.alone", self)
 
 
+def _add_the_rest(groups: list[ExplainedGroup], case: Case) -> None:
+    """Framing, and a lead-in that was read with its items, are shown too. They have no score."""
+    grouped = {own for group in case.groups for side in group.sentences for own in side}
+    for side, sentences in enumerate(case.sentences):
+        for own in (own for own in sentences if own not in grouped and own.passage.span):
+            span, spans = own.passage.span, [(g.source, g.rewrite)[side] for g in groups]
+            before = [
+                (other, n) for n, other in enumerate(spans) if other and span and other < span
+            ]
+            verdict = "context" if own.role == "content" else "framing"
+            group = ExplainedGroup(*((None, span) if side else (span, None)), 0.0, verdict)
+            groups.insert(max(before)[1] + 1 if before else 0, group)
+
+
 def _explained(group: Evidence, findings: list[Finding]) -> ExplainedGroup:
     source, rewrite = (own.span for own in group.written)
+    if group.is_topic and not (group.is_copy or findings):
+        return ExplainedGroup(source, rewrite, 0.0, "framing")
     if not (source and rewrite):
         verdict = "dropped" if source else "added"
         return ExplainedGroup(source, rewrite, 0.0, verdict, findings=tuple(findings))

@@ -7,6 +7,8 @@ import torch
 from torch.nn import functional
 
 from ...basics.options import option
+from .. import processor
+from .products import Plain, best_product
 
 # Larger blocks cost more time than they save error.
 _ROTATION_BLOCK = 16
@@ -20,7 +22,10 @@ class Int8:
     """Inputs and weights are rotated alike, which spreads outliers and keeps their product."""
 
     def __init__(self, weight: torch.Tensor, bias: torch.Tensor) -> None:
-        self._rotation = _hadamard(math.gcd(weight.shape[1], _ROTATION_BLOCK))
+        self._block = math.gcd(weight.shape[1], _ROTATION_BLOCK)
+        # With AVX-512, oneDNN does this narrow product in half of the time.
+        kind = best_product(weight.device, weight.dtype) if processor.has_avx512() else Plain
+        self._rotation = kind(_hadamard(self._block), weight.new_zeros(self._block))
         self._product = _IntegerProduct(*_rounded(self._rotated(weight)))
         self._bias = bias.clone()
 
@@ -38,7 +43,7 @@ class Int8:
         return outputs if add is None else outputs.add_(add)
 
     def _rotated(self, rows: torch.Tensor) -> torch.Tensor:
-        return (rows.reshape(-1, len(self._rotation)) @ self._rotation).view(rows.shape)
+        return self._rotation(rows.reshape(-1, self._block)).view(rows.shape)
 
 
 class _IntegerProduct:

@@ -1,5 +1,6 @@
 """Finds the quantities in a text."""
 
+import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -50,6 +51,14 @@ def find_quantities(text: str, without: Iterable[Span] = ()) -> list[Quantity]:
         taken = [(quantity.start, quantity.end) for quantity in new]
     found.sort(key=lambda quantity: quantity.start)
     return [_qualified(own, text, written) for own in _shared_out(_joined(found, text), text)]
+
+
+def with_its_range(span: Span, text: str) -> Span:
+    """Both ends of "one or two" and "5 to 10 mg"."""
+    for low, high in itertools.pairwise(own.span for own in find_quantities(text)):
+        if span in (low, high) and re.fullmatch(r" ?[-–] ?| to | or ", text[low[1] : high[0]]):
+            return low[0], high[1]
+    return span
 
 
 def _read_all(
@@ -109,7 +118,9 @@ def _qualified(quantity: Quantity, text: str, written: str) -> Quantity:
     is_change = bool(_CHANGE.search(f"{text[opening:start]}\0{text[end : end + 12]}"))
     if rough := re.search(rf"(?i)(?<!\w)({_ROUGH}) ?$", text[opening:start]):
         start = opening + rough.start()
-    for sign, words in _BEFORE.items():
+    # In "after three or more", the first word is no bound.
+    has_own = re.match(r"(?i) or (?:more|fewer|less)\b(?! than)", text[end : end + 20])
+    for sign, words in () if has_own else _BEFORE.items():
         if not bound and (m := re.search(rf"(?i)(?<!\w)(?:{words}) ?$", text[opening:start])):
             bound, start = sign, opening + m.start()
     for sign, words in _AFTER.items():
