@@ -1,9 +1,7 @@
 """Opens what a visitor uploads or pastes, within limits."""
 
-import contextlib
 import itertools
 import zipfile
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,7 +13,7 @@ from ..files.compression import unpacked
 from ..files.kinds import is_binary_document
 from ..files.opening import open_table
 from ..files.pairs import open_side
-from ..files.table import Reading, Table, as_text
+from ..files.table import Reading, Table
 
 MOST_MEGABYTES = 5
 MOST_ROWS = 2000
@@ -38,15 +36,10 @@ def open_upload(
     name = name or path.name
     if is_binary_document(path):
         raise RefusedUploadError(f"{name} is a document. Open it on the tab “One pair”.")
-
-    def opened(own: Reading) -> Table:
-        return (
-            open_side(path, "prediction", own, name)
-            if one_side
-            else open_table(path, own, name=name)
-        )
-
-    table = _with_every_pair(opened, reading)
+    if one_side:
+        table = open_side(path, "prediction", reading, name)
+    else:
+        table = open_table(path, reading, name=name)
     for count, (line, values) in enumerate(itertools.islice(table.records(), MOST_ROWS + 1), 1):
         if count > MOST_ROWS or any(len(str(v)) > MOST_CHARACTERS for v in values.values()):
             raise RefusedUploadError(f"{table.where(line)} is over the limit. {LIMITS}")
@@ -70,30 +63,10 @@ def open_pasted(text: str, reading: Reading, scratch: Path) -> Table:
     return table
 
 
-def _with_every_pair(opened: Callable[[Reading], Table], reading: Reading) -> Table:
-    """A first pair with an empty cell looks like a title, and the next pair like a header."""
-    headerless = replace(reading, header_row=0)
-    try:
-        table = opened(reading)
-    except ValueError:  # as when that pair's two texts are the same
-        with contextlib.suppress(ValueError, StopIteration):
-            _, first = next(iter((table := opened(headerless)).records()))
-            cells = [as_text(cell) for cell in first.values()]
-            if reading.header_row is None and "" in cells and any(map(_is_sentence, cells)):
-                return table
-        raise
-    is_pair = _skips_rows(table, reading) and any(map(_is_sentence, table.columns))
-    return opened(headerless) if is_pair else table
-
-
-def _skips_rows(table: Table, reading: Reading, first: int = 1) -> bool:
+def _skips_rows(table: Table, reading: Reading, first: int) -> bool:
     """The rows above were taken for a title, though no usual name shows this to be a header."""
     is_late = reading.header_row is None and (table.header_row or 0) > first
     return is_late and not matching(table.columns, KNOWN)
-
-
-def _is_sentence(cell: str) -> bool:
-    return len(cell.split()) > 1 and cell.rstrip("\"'”").endswith((".", "!", "?"))
 
 
 def picked_column(table: Table, name: str, picked: str | None) -> str:

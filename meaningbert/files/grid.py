@@ -23,9 +23,8 @@ def filled(cells: list[Any]) -> list[str]:
 def find_header(sample: list[Cells], source: Source) -> Cells:
     """The header among a file's first non-empty rows, which may open with a title."""
     known, wanted = source.reading.known_columns, source.reading.header_row
-    numbered = 0, [f"column {number}" for number in range(1, len(sample[0][1]) + 1)]
     if wanted == 0:
-        return numbered
+        return _numbered(sample[0])
     if wanted is not None:
         if header := next((row for row in sample if row[0] == wanted), None):
             return header
@@ -40,9 +39,14 @@ def find_header(sample: list[Cells], source: Source) -> Cells:
     for row in reversed(sample):
         wide = len(filled(row[1])) >= 2 and len(row[1]) == width
         header = row if wide or matching(filled(row[1]), known) else header
-    if header == sample[0] and not matching(filled(header[1]), known) and _opens_with_data(sample):
-        return numbered
+    # A first pair with an empty cell looks like a title, and the next pair like a header.
+    if not matching(filled(header[1]), known) and _opens_with_data(sample[sample.index(header) :]):
+        return _numbered(header)
     return header
+
+
+def _numbered(row: Cells) -> Cells:
+    return 0, [f"column {number}" for number in range(1, len(row[1]) + 1)]
 
 
 def _opens_with_data(sample: list[Cells]) -> bool:
@@ -71,12 +75,15 @@ def _header_above(above: list[Cells], named: Cells, source: Source) -> Cells | N
 
 
 def column_names(header: Cells, source: Source) -> list[str]:
+    known = source.reading.known_columns
     note = f"{source.name}: the header is on line {header[0]}."
     if is_guess := header[0] == 0 and source.reading.header_row is None:
         source.advice = note = (
             f"{source.name} opens with sentences, so it is read as having no header. If it has "
             f"one, use {option('header_row', 1)}."
         )
+    elif source.reading.header_row is None and not matching(filled(header[1]), known):
+        note += f" Anything above it is skipped. With no header, use {option('header_row', 0)}."
     if (header[0] > 1 or is_guess) and note not in source.notes:
         source.notes.append(note)
     names = [str(cell).strip() for cell in header[1]]
