@@ -1,8 +1,11 @@
 """Sets one file's scores against its labels."""
 
+from collections.abc import Set
+
 import numpy as np
 
 from ..files.labelled import LabelledPair, source_key
+from ..text.inputs import Pair
 from . import figures
 from .report import FileFigures, Misjudged
 
@@ -15,6 +18,7 @@ def file_figures(
     name: str,
     rows: list[LabelledPair],
     scores: np.ndarray,
+    truncated: Set[Pair] | None,
     resamples: int,
     seed: int,
     split: bool = True,
@@ -41,9 +45,12 @@ def file_figures(
     for value in sorted({row.by for row in rows if split and row.by is not None}):
         own = [n for n, row in enumerate(rows) if row.by == value]
         groups.append(
-            file_figures(value, [rows[n] for n in own], scores[own], resamples, seed, False)
+            file_figures(
+                value, [rows[n] for n in own], scores[own], truncated, resamples, seed, False
+            )
         )
-    return FileFigures(name, len(rows), ratings, classes, cut, worst, groups)
+    count = None if truncated is None else sum(row[:2] in truncated for row in rows)
+    return FileFigures(name, len(rows), ratings, classes, cut, worst, groups, count)
 
 
 def _aim(row: LabelledPair) -> float | None:

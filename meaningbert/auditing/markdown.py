@@ -69,6 +69,13 @@ def audit_markdown(report: Audit) -> str:
     if small:
         note = f"The sample is too small for intervals, which take {FEW_UNITS} sources: "
         parts.insert(1, as_markdown(f"{note}{', '.join(small)}. Rate more before you rely on it."))
+    if truncated := [
+        f"{own.truncated} of {counted(own.pairs, 'row')} of {own.file}"
+        for own in report.files
+        if own.truncated
+    ]:
+        note = f"Text over the token limit was truncated in {', '.join(truncated)}."
+        parts.append(as_markdown(f"{note} Those rows count in the figures."))
     return "\n\n".join(parts + ([f"`{report.signature}`"] if report.signature else []))
 
 

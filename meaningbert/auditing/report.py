@@ -65,6 +65,7 @@ class FileFigures:
     threshold: Threshold | None
     worst: list[Misjudged]
     groups: list["FileFigures"]
+    truncated: int | None  # None for a user's own scorer, which does not say
 
 
 @dataclass(frozen=True)

@@ -165,11 +165,11 @@ def audit_sets(
     distinct = list(dict.fromkeys(pairs))
     controls = {**_build_controls(distinct, seed), **given_controls}
     mirrored = [(candidate, source) for source, candidate in distinct]
-    scores_of = _score_once(scorer, [distinct, mirrored, *controls.values()])
+    scores_of, truncated = _score_once(scorer, [distinct, mirrored, *controls.values()])
     entries, scatters = [], {}
     for name, rows in sets.items():
         scores = scores_of([row[:2] for row in rows])
-        entries.append(file_figures(name, rows, scores, resamples, seed))
+        entries.append(file_figures(name, rows, scores, truncated, resamples, seed))
         if rated := [n for n, row in enumerate(rows) if row.rating is not None]:
             scatters[name] = scores[rated], np.array([rows[n].rating for n in rated])
     control_scores = {name: scores_of(rows) for name, rows in controls.items()}
@@ -218,10 +218,16 @@ def _build_controls(pairs: list[Pair], seed: int) -> dict[str, list[Pair]]:
 
 def _score_once(
     scorer: Scorer | Score, groups: list[list[Pair]]
-) -> Callable[[Sequence[Pair]], np.ndarray]:
+) -> tuple[Callable[[Sequence[Pair]], np.ndarray], set[Pair] | None]:
+    """A look-up of scores, and the pairs that were cut, if the scorer says."""
     pairs = list(dict.fromkeys(pair for group in groups for pair in group))
-    score = cast(Score, getattr(scorer, "score", scorer))
-    scores = np.asarray(score([a for a, _ in pairs], [b for _, b in pairs]), dtype=float)
+    sides = [a for a, _ in pairs], [b for _, b in pairs]
+    if isinstance(scorer, Scorer):
+        result = scorer.compute(*sides)
+        scores, truncated = np.asarray(result.scores), {pairs[row] for row in result.truncated}
+    else:
+        score = cast(Score, getattr(scorer, "score", scorer))
+        scores, truncated = np.asarray(score(*sides), dtype=float), None
     if scores.shape != (len(pairs),) or not np.isfinite(scores).all():
         raise ValueError(
             f"The scorer must return one finite number for each of {len(pairs)} pairs."
@@ -229,4 +235,4 @@ def _score_once(
     # Cosines are put on the scale of the ratings and of the checks' thresholds.
     best = scorer.result_type.best if isinstance(scorer, Scorer) else 100
     known = dict(zip(pairs, scores * 100 / best, strict=True))
-    return lambda wanted: np.array([known[pair] for pair in wanted])
+    return lambda wanted: np.array([known[pair] for pair in wanted]), truncated
