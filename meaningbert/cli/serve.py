@@ -77,7 +77,9 @@ def _load(args: argparse.Namespace, key: str | None) -> tuple[Any, str]:
     )
     release_workers()
     limits = Limits(**{name: getattr(args, name) for name in _LIMITS})
-    access = Access(key, args.allow_anyone, args.host)
+    access = Access(
+        key, args.allow_anyone, args.host, f"{_KEY_VARIABLE} set, or with --allow-anyone"
+    )
     return build_app(own, checker, limits, access), scorer.signature
 
 

@@ -35,6 +35,7 @@ class Access:
     key: str | None = None
     anyone: bool = False
     own_name: str = "localhost"
+    how_to_open: str = "a key"  # in the words of whatever starts the service
 
     def admits_host(self, header: str) -> bool:
         """A web page can point its own name at 127.0.0.1, but cannot change this header."""
@@ -86,7 +87,7 @@ class Gate:
             raise HTTPException(
                 403,
                 "With no key, this service answers only at localhost or a loopback address. For "
-                "another name, start it with MEANINGBERT_API_KEY set, or with --allow-anyone.",
+                f"another name, start it with {self._access.how_to_open}.",
             )
 
     async def _admitted_body(self, request: Request) -> bytes:
