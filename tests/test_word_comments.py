@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import zipfile
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
@@ -35,6 +36,16 @@ def write_letter(name, text):
     pandoc("-f", "markdown-tex_math_dollars", "-o", name, given=text)
 
 
+def formatted_letters(name):
+    with zipfile.ZipFile(name) as archive:
+        runs = ElementTree.fromstring(archive.read("word/document.xml")).findall(".//{*}r")
+    return [
+        (letter, [(own.tag, own.attrib) for own in run.findall("{*}rPr/*")])
+        for run in runs
+        for letter in "".join(run.itertext())
+    ]
+
+
 def test_each_finding_is_a_comment_on_its_words_and_all_else_stays(cli, judges):
     write_letter("a.docx", LETTER.format(lost="Dogs are not allowed. "))
     edited = LETTER.format(lost="").replace("$4*0*", "$6*0*").replace("$15", "$25")
@@ -58,10 +69,12 @@ def test_each_finding_is_a_comment_on_its_words_and_all_else_stays(cli, judges):
         assert on.endswith(words)
     assert all(own["id"] in page for own in json.loads(run.out)["findings"][0])
     for changes in ("accept", "reject"):
-        texts = [
-            pandoc(f"--track-changes={changes}", n, "-t", "native") for n in ("b.docx", "c.docx")
-        ]
-        assert texts[0] == texts[1]
+        old, new = (
+            pandoc(f"--track-changes={changes}", n, "-t", "html") for n in ("b.docx", "c.docx")
+        )
+        # pandoc moves a space out of bold text where a comment starts or ends.
+        assert old == new.replace("</strong> <strong>", " ")
+    assert formatted_letters("b.docx") == formatted_letters("c.docx")
     with zipfile.ZipFile("b.docx") as old, zipfile.ZipFile("c.docx") as new:
         changed = {name for name in new.namelist() if new.read(name) != old.read(name)}
     assert changed == {"word/document.xml", "word/comments.xml"}
