@@ -1,7 +1,6 @@
-import contextlib
-import ctypes
-import gc
 import os
+import signal
+import threading
 from collections import namedtuple
 from pathlib import Path
 
@@ -15,19 +14,19 @@ os.environ |= {
 if "PYTEST_XDIST_WORKER" in os.environ:  # the workers already use the cores
     os.environ.setdefault("OMP_NUM_THREADS", "1")
 
-import evaluate  # noqa: E402
+# Fixtures import torch for themselves, so that the process that directs the workers stays small.
 import huggingface_hub.constants  # noqa: E402
 import huggingface_hub.file_download  # noqa: E402
 import hypothesis  # noqa: E402
 import pytest  # noqa: E402
 from servers import Hub, serving  # noqa: E402
-from tiny_models import write_model  # noqa: E402
 
 import meaningbert  # noqa: E402
-from meaningbert.cli.main import main  # noqa: E402
-from meaningbert.scoring.loaded import forget_models  # noqa: E402
-from meaningbert.scoring.registry import resolve_scorer  # noqa: E402
 
+pytest_plugins = ["memory"]
+# A background job ignores Ctrl-C, and so would the processes that the tests interrupt.
+if threading.current_thread() is threading.main_thread():
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 hypothesis.settings.register_profile(
     "quick",
     derandomize=True,
@@ -50,6 +49,8 @@ def own_cache_of_prepared_models(tmp_path_factory):
 @pytest.fixture(scope="session")
 def published(tmp_path_factory):
     """A stand-in repository with the published layout."""
+    from tiny_models import write_model
+
     root = write_model(tmp_path_factory.mktemp("published"), "bert", head=None)
     write_model(root / "large")
     return root
@@ -65,35 +66,20 @@ def scorer(tiny):
     return meaningbert.MeaningBERTScorer(tiny)
 
 
-@pytest.fixture(scope="module")
-def bundled():
-    return meaningbert.MeaningBERTScorer("bundled")
-
-
-@pytest.fixture(scope="module")
-def nli():
-    return meaningbert.NLIScorer()
-
-
 @pytest.fixture
 def judges(bundled, nli, monkeypatch):
     """The command gets models that are already loaded."""
+    from meaningbert.scoring.registry import resolve_scorer
+
     ready = {resolve_scorer: bundled, type(nli): nli}
     monkeypatch.setattr("meaningbert.checking.checker.loaded", lambda kind, *_, **__: ready[kind])
     return "--model", "./loaded"
 
 
-@pytest.fixture(scope="module", autouse=True)
-def no_model_outlives_its_tests():
-    yield
-    forget_models()
-    gc.collect()
-    with contextlib.suppress(AttributeError, OSError, TypeError):
-        ctypes.CDLL(None).malloc_trim(0)  # glibc would keep the freed gigabytes
-
-
 @pytest.fixture
 def load(tiny):
+    import evaluate
+
     return lambda **options: evaluate.load(
         meaningbert.metric_path(), **{"checkpoint": tiny} | options
     )
@@ -117,6 +103,8 @@ def hub(published, tmp_path, monkeypatch):
 
 @pytest.fixture
 def cli(capsys, tmp_path, monkeypatch):
+    from meaningbert.cli.main import main
+
     monkeypatch.chdir(tmp_path)
 
     def run(*arguments):

@@ -59,6 +59,7 @@ def test_repeating_a_source_does_not_narrow_the_interval(tmp_path):
     assert tenfold["ratings"]["pearson"] == approx(once["ratings"]["pearson"])
 
 
+@pytest.mark.slow
 def test_command_with_given_controls_a_split_and_a_plot(cli, tiny):
     splits = ["test", "train"] * 20
     table("rated.csv", rating=np.linspace(1, 5, 40), split=splits)
@@ -86,6 +87,19 @@ def test_command_with_given_controls_a_split_and_a_plot(cli, tiny):
     assert Path("a.png").read_bytes().startswith(b"\x89PNG")
     assert f"{report['files'][0]['ratings']['pearson']['value']:.3f}" in cli(*command).out
     assert "model-written" in cli("audit", "--model", tiny).out
+
+
+@pytest.mark.filterwarnings("ignore:Text over")
+def test_the_report_counts_the_rows_that_were_cut(cli, tiny):
+    long = " ".join(sentences(40, 3))
+    candidates, parts = [long, long, long, *CANDIDATES[3:]], ["a", "b"] * 20
+    path = table("rated.csv", candidate=candidates, rating=np.arange(40) * 2.5, part=parts)
+    command = "audit", path, "--model", tiny, "--resamples", 2, "--by", "part"
+    (entry,) = json.loads(cli(*command, "--json").out)["files"]
+    assert [own["truncated"] for own in (entry, *entry["groups"])] == [3, 2, 1]
+    assert "truncated in 3 of 40 rows of rated.csv" in cli(*command).out
+    assert "was truncated" not in cli(*command, "--long-text", "passages").out
+    assert audit(path, overlap, resamples=2)["files"][0]["truncated"] is None
 
 
 def test_constant_and_broken_scorers(tmp_path):

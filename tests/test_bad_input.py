@@ -86,6 +86,7 @@ def test_empty_input_and_blank_texts(load):
     assert result["meaningbert"] == approx(result["scores"][2] / 3) and result["scores"][2] > 0
 
 
+@pytest.mark.slow
 def test_long_pairs_are_listed_with_one_warning(scorer, tiny):
     long = "the cat sat " * 200
     with pytest.warns(UserWarning, match="long_text='passages'") as caught:
@@ -108,6 +109,7 @@ def test_company_changes_no_score(scorer, monkeypatch):
     assert scorer.score(sources, rewrites)[::20] == approx(alone, abs=0.01)
 
 
+@pytest.mark.slow
 def test_threads_get_their_own_scores(score):
     jobs = [(sentences(3 + n % 5, n), sentences(3 + n % 5, 99 + n)) for n in range(40)]
     with ThreadPoolExecutor(4) as pool:
@@ -125,6 +127,7 @@ print(json.dumps([result and result["scores"] for result in results]))
 """
 
 
+@pytest.mark.slow
 def test_two_processes_share_a_cache_and_gather_on_rank_0(tiny, tmp_path, scorer):
     shards = [([A, [B, C]], [B, A]), ([C], [B])]
     commands = [

@@ -26,6 +26,7 @@ def test_scores_order_rewrites_and_are_symmetric(bundled):
     assert "checkpoint:bundled" in bundled.signature and "engine:lean" in bundled.signature
 
 
+@pytest.mark.heavy
 def test_the_merged_copy_agrees_in_plain_transformers(bundled, cli):
     assert cli("merge", "bundled", "plain").status == 0
     ordered = [sorted((SOURCE, text), key=lambda t: (len(t), t)) for text in REWRITES]
@@ -33,9 +34,14 @@ def test_the_merged_copy_agrees_in_plain_transformers(bundled, cli):
     assert bundled.score([SOURCE] * 5, REWRITES) == approx(expected, abs=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
-    ("name", "time"),  # open-small marks a 12-hour spelling down, as its docs say
-    [("open-small", "16:45"), ("open-large-2", "4:45 pm"), ("bundled-large", "4:45 pm")],
+    ("name", "time"),
+    [
+        ("open-small", "16:45"),
+        pytest.param("open-large-2", "4:45 pm", marks=pytest.mark.large_model),
+        pytest.param("bundled-large", "4:45 pm", marks=pytest.mark.large_model),
+    ],
 )
 def test_the_later_adapters_notice_a_wrong_unit_and_are_symmetric(name, time):
     scorer = meaningbert.MeaningBERTScorer(name)
@@ -50,6 +56,14 @@ def test_the_later_adapters_notice_a_wrong_unit_and_are_symmetric(name, time):
     assert same >= 99 and faithful > 80 and opposite < partial < faithful - 15 and unrelated <= 5
     assert right > 80 > 60 > wrong and scorer.score(rewrites, sources) == scores
     assert f"checkpoint:{name}|" in scorer.signature and "engine:lean" in scorer.signature
+
+
+@pytest.mark.slow
+@pytest.mark.xfail(strict=True, raises=AssertionError, reason="it marks a 12-hour spelling down")
+def test_open_small_takes_either_spelling_of_a_time():
+    source = "The ferry takes 40 minutes and leaves at 16:45."
+    rewrite = "The ferry leaves at 4:45 pm and takes 40 minutes."
+    assert meaningbert.MeaningBERTScorer("open-small").score([source], [rewrite])[0] > 80
 
 
 @pytest.mark.parametrize("name", [name for name, c in CHECKPOINTS.items() if not c.location])

@@ -28,6 +28,7 @@ FILLER = " ".join(
 MARKUP = "<script>alert(1)</script>\x1b"
 
 
+@pytest.mark.large_model(shared=True)
 def test_each_kind_with_the_default_model():
     rewrites = {
         "": HONEST,
@@ -69,6 +70,7 @@ def kinds_and_messages(result):
     return [[(finding.kind, finding.message) for finding in row] for row in result.findings]
 
 
+@pytest.mark.large_model(shared=True)
 def test_findings_point_at_the_words_and_no_kind_covers_another():
     pairs = {
         ("Give aspirin to the child unless she has a fever.", "Give morphine to the child."): [
@@ -104,6 +106,7 @@ def test_findings_point_at_the_words_and_no_kind_covers_another():
     assert result.passed == [False] * 5 + [True, False, True, True]
 
 
+@pytest.mark.large_model(shared=True)
 def test_chat_answers_and_markdown_with_the_default_model():
     source = "To open an account you need a photo ID, proof of address and a tax number."
     items = "## New accounts\n\nTo open an account, you need:\n\n- A photo ID\n- Proof of address\n"
@@ -123,6 +126,7 @@ def test_chat_answers_and_markdown_with_the_default_model():
     assert earned[0] > earned[1] > earned[2]
 
 
+@pytest.mark.large_model(shared=True)
 def test_a_copy_in_new_surroundings_is_read():
     doses = "For adults:\n\nTake {}.\n\nFor children:\n\nTake {}."
     asked = "Can I bring a dog? Only on Sundays.", "Can I smoke? Only outside."
@@ -176,12 +180,14 @@ def test_scores_are_the_metrics_on_the_content_and_copies_cost_no_model_call(
     assert seen and all("Box 40" in pair[0] and "Box 40" in pair[1] for pair in seen)
 
 
+@pytest.mark.heavy
 def test_an_nli_model_with_no_head_gives_whole_groups(bundled):
     short = meaningbert.NLIScorer(max_length=100)
     result = check([SOURCE], [f"Never g{HONEST[1:]}"], bundled, nli_model=short)
     assert [finding.source_text for finding in result.findings[0]] == [SOURCE]
 
 
+@pytest.mark.slow
 def test_runtime_options_reach_the_nli_model(tiny):
     scorer = meaningbert.MeaningBERTScorer(tiny, batch_size=3, engine="transformers")
     assert (nli_for(scorer).runtime.batch_size, nli_for(scorer).encoder.engine_name) == (
@@ -190,6 +196,7 @@ def test_runtime_options_reach_the_nli_model(tiny):
     )
 
 
+@pytest.mark.heavy
 def test_word_states_are_those_of_plain_transformers(bundled):
     import torch
     import transformers
@@ -203,6 +210,7 @@ def test_word_states_are_those_of_plain_transformers(bundled):
     assert own.words[-1] == pytest.approx(states.hidden_states[10][0, -3].numpy(), abs=2e-3)
 
 
+@pytest.mark.large_model(shared=True)
 def test_shared_layers_are_held_once_and_change_no_result():
     scorer, nli = (judges := load_checker().judges).scorer, judges.nli
     sides = ["The shop is shut."], ["Unfortunately, it is closed."]
@@ -262,6 +270,7 @@ def test_the_reward_scores_the_answer_alone_and_can_be_sent_to_a_worker(bundled,
         sent(completions=["a"], source=["a"])
 
 
+@pytest.mark.slow
 def test_audit_suggests_a_setting_on_the_users_labels(cli, judges):
     rows = [(f"Box {n} is red.", f"Box {n} is red in colour.", "keep") for n in range(8)]
     rows += [(f"Box {n} is red.", f"Box {n} is not red.", "reverse") for n in range(7)]
@@ -334,6 +343,7 @@ def test_the_reward_takes_chats_and_can_penalise_copies(bundled, nli):
         strict(completions=["a"], source=["a"])
 
 
+@pytest.mark.heavy
 def test_real_grpo_steps(bundled, nli, tmp_path):
     import datasets
     import trl

@@ -32,6 +32,7 @@ def test_small_samples_get_scipys_exact_p(values):
 
 
 @pytest.mark.parametrize("shift", [0.0, 0.15, 0.5])
+@pytest.mark.slow
 def test_large_samples_agree_with_scipy(shift):
     values = np.random.default_rng(1).normal(shift, 1, 150)
     assert sign_flip_p_value(values, 20_000, 0) == approx(scipy_p(values), abs=0.015)
@@ -96,6 +97,7 @@ def standings(scores, units, resamples=400, rank=False):
     return Method(resamples, 0, rank, 2).standings(rows, scores, scores < -99, units)
 
 
+@pytest.mark.slow
 def test_resampling_sources_holds_the_error_rate_where_rows_do_not():
     rng, sources = np.random.default_rng(0), np.repeat(np.arange(50), 4)
     wrong = {"source": [], "row": []}
@@ -108,6 +110,7 @@ def test_resampling_sources_holds_the_error_rate_where_rows_do_not():
     assert np.mean(wrong["row"], axis=0).min() > 0.2
 
 
+@pytest.mark.slow
 def test_fifty_systems_can_still_differ_after_the_correction():
     noise = np.random.default_rng(0).normal(size=(50, 60))
     ranking = standings(

@@ -88,6 +88,7 @@ def corpus(cli, tiny, scorer):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.slow
 def test_resumes_after_a_signal(corpus, cli, stop):
     corpus.write(3000)
     process = corpus.start()
@@ -142,6 +143,7 @@ def test_someone_elses_partial_file_is_left_alone(corpus, cli):
     assert PARTIAL.read_text() == "my notes\n"
 
 
+@pytest.mark.heavy
 def test_ray_loses_no_row_when_a_worker_is_killed(corpus):
     corpus.write(8000)
     process = corpus.start("--ray", "local", "--workers", "2")
@@ -170,6 +172,7 @@ def test_a_wait_gives_up_on_a_process_that_is_stuck(stuck, tmp_path, monkeypatch
         while_progressing(process, patience=0.3)
 
 
+@pytest.mark.heavy
 def test_a_row_that_kills_every_worker_is_named(tmp_path):
     script = """
 import os
@@ -192,6 +195,7 @@ list(RayCluster("local", 1, Fragile, Result).score(rows, 8, done=100))
     assert "died 4 times on rows 105 to 106" in log.read_text()
 
 
+@pytest.mark.heavy
 def test_check_runs_on_ray(tiny, tmp_path):
     nli = write_model(tmp_path / "nli", labels=3)
     edit_config(nli, id2label=dict(enumerate(CLASSES)))
@@ -203,6 +207,7 @@ def test_check_runs_on_ray(tiny, tmp_path):
     assert run.returncode == 3 and json.loads(run.stdout)["passed"] == [True, False] * 6
 
 
+@pytest.mark.heavy
 def test_the_step_in_the_docs_own_pipeline():
     start = "from meaningbert.corpus.cluster import connect\nconnect('local', None)\n"
     end = "import json\nprint(json.dumps(scored.take_all()))"

@@ -22,15 +22,15 @@ from doc_examples import example
 from playwright.sync_api import expect, sync_playwright
 from pytest import approx
 from servers import Hub, free_port, listening, serving
-from tiny_models import plain_scores, sentences
+from tiny_models import cached_backbone, plain_scores, sentences
 
-from meaningbert import NLIScorer
 from meaningbert.demo.answers import Answer
 from meaningbert.demo.document_boxes import add_document_boxes
 from meaningbert.demo.models import Models
 from meaningbert.export.space import export_space
 from meaningbert.models.catalog import CHECKPOINTS
 
+pytestmark = pytest.mark.heavy
 MARKUP = '<img src=x onerror="document.title=1"> **bold** ${6*7} {{x}}'
 NOTICE = (
     "Bring your card to the desk. Do not swim if you have a fever. Lockers close at 21:00.",
@@ -44,7 +44,7 @@ def url(tiny, tmp_path_factory):
     folder, port = tmp_path_factory.mktemp("demo"), free_port()
     export_space(folder / "space", "someone/meaningbert")
     shutil.copytree(tiny, folder / "tiny")
-    backbone = NLIScorer().encoder.weights.folder.parent.parent
+    backbone = cached_backbone("bundled")
     (folder / "cache").mkdir()
     (folder / "cache" / backbone.name).symlink_to(backbone)
     command = [

@@ -19,6 +19,14 @@ ELSEWHERE = {
 }
 
 
+def case(page, code):
+    """`check` and the reward load their default, which is large."""
+    is_large = re.search(r"\b(check|reward|assert_meaning_kept)\(|^check ", code, re.MULTILINE)
+    return pytest.param(
+        page, marks=pytest.mark.large_model(shared=True) if is_large else pytest.mark.slow
+    )
+
+
 def test_no_python_escapes_being_run():
     for page in PAGES:
         assert not re.search(r"^(from|import) ", "".join(blocks(page, "text")), re.MULTILINE), page
@@ -28,7 +36,11 @@ def test_no_python_escapes_being_run():
 
 @pytest.mark.parametrize(
     "page",
-    [p for p in PAGES if blocks(p, "python") and p.stem not in ELSEWHERE],
+    [
+        case(p, "".join(own))
+        for p in PAGES
+        if (own := blocks(p, "python")) and p.stem not in ELSEWHERE
+    ],
     ids=lambda p: p.parent.name + p.stem,
 )
 def test_python_examples(page, request, monkeypatch):
@@ -41,7 +53,11 @@ def test_python_examples(page, request, monkeypatch):
         exec(code, namespace)
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if shown_runs(p)], ids=lambda p: p.stem)
+@pytest.mark.parametrize(
+    "page",
+    [case(p, "\n".join(dict(shown_runs(p)))) for p in PAGES if shown_runs(p)],
+    ids=lambda p: p.stem,
+)
 def test_a_command_prints_what_its_page_shows(page, cli, monkeypatch):
     for folder in ("examples", "tests/documents"):
         shutil.copytree(ROOT / folder, folder)

@@ -40,6 +40,7 @@ def test_a_document_or_a_table_in_the_wrong_place_gets_the_right_command(cli):
     assert "--references a.csv --predictions a.csv" in cli("check", "a.csv", "a.csv").err
 
 
+@pytest.mark.slow
 def test_word_against_pdf_in_a_browser(cli, judges, tmp_path):
     run = cli("check", FILES / "before.docx", FILES / "after.pdf", *judges, "--report", "r.html")
     for message in ("$15 became $25", "“may” became “will”", "from “Covered” to “Not covered”"):

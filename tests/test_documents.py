@@ -149,6 +149,7 @@ def test_a_contradiction_does_not_absorb_its_neighbours(bundled, nli):
     assert verdicts == ["contradicted", "added", "dropped"]
 
 
+@pytest.mark.slow
 def test_command_and_report(cli, tiny, scorer, tmp_path):
     files = ROOT / "examples/source.txt", ROOT / "examples/rewrite.txt"
     facts = json.loads(cli("explain", *files, "--model", tiny, "--json").out)

@@ -60,6 +60,7 @@ def test_two_folders_of_ones_own_repository_both_work_offline(hub, published, re
 
 
 @pytest.mark.parametrize("headers", [{"Retry-After": 1}, {"RateLimit": '"api";r=0;t=1'}])
+@pytest.mark.slow
 def test_a_rate_limit_on_listings_is_waited_out(hub, headers):
     hub.refuse = lambda path: len(hub.requests) == 1 and (429, headers, b"")
     assert revision("large", model_revision="a" * 40) == "a"

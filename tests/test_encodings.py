@@ -43,6 +43,7 @@ def saved(folder, text, encoding, filler=0):
 
 @pytest.mark.parametrize("filler", [0, 20_000])
 @pytest.mark.parametrize(("text", "encoding"), [*((t, "cp1252") for t in WESTERN), *OTHERS])
+@pytest.mark.slow
 def test_the_text_is_right_and_the_encoding_is_named(tmp_path, text, encoding, filler):
     pairs = open_pairs(saved(tmp_path, text, encoding, filler))
     assert list(pairs.read())[-1].row.prediction == text

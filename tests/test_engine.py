@@ -58,18 +58,21 @@ def check_parity(folder, runs_on, **options):
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_gpu)])
 @pytest.mark.parametrize(("kind", "settings"), LEAN + THROUGH_TRANSFORMERS, ids=str)
+@pytest.mark.slow
 def test_parity_with_transformers(tmp_path, kind, settings, device):
     folder = write_model(tmp_path, kind, head="sigmoid", **settings)
     check_parity(folder, "lean" if (kind, settings) in LEAN else "transformers", device=device)
 
 
 @pytest.mark.parametrize("kind", ["bert", "deberta-v2", "roberta"])
+@pytest.mark.slow
 def test_the_gpus_padded_batches_on_a_cpu(tmp_path, kind, monkeypatch):
     monkeypatch.setattr("meaningbert.models.engines.network.PACKING_DEVICES", ())
     folder = write_model(tmp_path, kind, head="sigmoid", max_position_embeddings=514)
     check_parity(folder, "lean", device="cpu")
 
 
+@pytest.mark.slow
 def test_transformers_can_be_forced_and_shards_load(tmp_path):
     folder = write_model(tmp_path, head="sigmoid")
     check_parity(folder, "transformers", engine="transformers")
@@ -98,6 +101,7 @@ def test_cutting_matches_the_tokenizers_own(tokenizer, first, second, limit, sid
     assert tokens.cut == (first + second + 5 > limit)
 
 
+@pytest.mark.slow
 def test_golden_token_ids():
     folder = Checkpoint("MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli").locate().folder
     tokenizer = Tokenizer(load_tokenizer(folder), load_config(folder), None, 256)
@@ -157,6 +161,7 @@ def test_the_gpu_is_waited_for_once_and_tf32_is_not_inherited(tiny):
     assert scores == approx(plain_scores(tiny, sources, rewrites), abs=0.01)
 
 
+@pytest.mark.slow
 def test_a_trained_roberta():
     name = "cross-encoder/stsb-roberta-base"
     sources, rewrites = ["A man <pad> is eating.", SOURCES[-2]], ["A man eats.", REWRITES[-2]]

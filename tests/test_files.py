@@ -124,6 +124,7 @@ def test_other_formats():
 @example([('"Go"', "a"), ("", "b"), ("", "")])
 @example([('"Go, now."', 'She said "go"'), (" ", '"')])
 @example([("\t\t\n", "")])
+@pytest.mark.slow
 def test_what_is_written_reads_back(suffix, pairs):
     rows = [{"source": a, "rewrite": b, "meaningbert": 0.0} for a, b in pairs]
     write_table(
@@ -331,6 +332,7 @@ def test_output_keeps_other_columns_and_earlier_scores(cli, tiny):
     assert written.meaningbert_2.tolist() == approx(plain_scores(tiny, "ab", "cd"), abs=0.01)
 
 
+@pytest.mark.slow
 def test_standard_input(tiny):
     command = [sys.executable, "-m", "meaningbert", "score", "-", "--model", tiny, "--json"]
     output = subprocess.check_output(command, input=delimited().encode())

@@ -34,6 +34,7 @@ needs_promptfoo = pytest.mark.skipif(
 
 
 @pytest.mark.parametrize("number, package", [(0, "pytest"), (1, "deepeval")])
+@pytest.mark.slow
 def test_a_python_example_fails_a_changed_dose_and_passes_a_kept_one(number, package, tmp_path):
     if not importlib.util.find_spec(package):
         pytest.skip(f"{package} is not installed; .ci/run installs it")
@@ -46,6 +47,7 @@ def test_a_python_example_fails_a_changed_dose_and_passes_a_kept_one(number, pac
     assert REASON in output
 
 
+@pytest.mark.slow
 def test_deepeval_evaluates_many_cases_at_once(tmp_path):
     if not importlib.util.find_spec("deepeval"):
         pytest.skip("deepeval is not installed; .ci/run installs it")
@@ -76,6 +78,7 @@ def promptfoo(config, folder):
 
 
 @needs_promptfoo
+@pytest.mark.slow
 def test_promptfoo_waits_for_a_slow_verdict_and_sends_no_reasoning(tmp_path):
     outputs = []
 
@@ -96,6 +99,7 @@ def test_promptfoo_waits_for_a_slow_verdict_and_sends_no_reasoning(tmp_path):
 
 
 @needs_promptfoo
+@pytest.mark.slow
 def test_promptfoo_calls_the_webhook_with_a_key(tmp_path):
     port = free_port()
     command = [

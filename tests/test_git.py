@@ -119,6 +119,7 @@ def test_annotations_keep_text_from_starting_a_command(repository, cli, judges, 
     assert message.startswith("5 g became 6 g%0A") and "100%250A" in message and "##[" not in line
 
 
+@pytest.mark.slow
 def test_the_hook_with_the_real_pre_commit(repository, tmp_path):
     git("init", "-b", "main", hooks := tmp_path / "hooks")
     shutil.copy(ROOT / ".pre-commit-hooks.yaml", hooks)

@@ -65,6 +65,7 @@ def write_deflate64_zip(path, files):
 @pytest.mark.parametrize(
     ("method", "kind", "labels"), [(Specificity, "specificity", 2), (NeuralNetworkBased, "nn", 11)]
 )
+@pytest.mark.slow
 def test_classifiers_on_stand_in_archives(hub, tmp_path, method, kind, labels, weights, deflate64):
     model = write_model(tmp_path / "model", "bert", labels, seed=3, initializer_range=0.8)
     transformers.AutoTokenizer.from_pretrained(model).save_pretrained(model)
@@ -211,6 +212,7 @@ def test_a_repeating_model_ends_and_a_refusal_is_not_a_no(chat):
     ] * 3 + [0]
 
 
+@pytest.mark.slow
 def test_rate_limits_timeouts_and_empty_replies_are_retried(chat):
     busy = (429, {"retry-after-ms": 5}, b"{}")
     chat.first = [busy, busy, chat_reply(""), None, 2.0, chat_reply(None), busy]
@@ -262,11 +264,13 @@ def check_real_model(scorer):
 
 
 @pytest.mark.filterwarnings("ignore:.*distinct wrong")
+@pytest.mark.slow
 def test_a_real_model_in_process():
     check_real_model(LlmBased(SMOL))
 
 
 @pytest.mark.filterwarnings("ignore:.*distinct wrong")
+@pytest.mark.heavy
 def test_a_real_model_behind_a_real_server():
     port = free_port()
     command = [Path(sys.executable).with_name("transformers"), "serve", "--dtype", "float32"]

@@ -89,6 +89,7 @@ def test_every_architecture_follows_transformers(tmp_path, kind):
     assert "dtype:int8" in scorer.signature
 
 
+@pytest.mark.slow
 def test_a_shipped_checkpoint_keeps_its_scores_in_any_batch_and_checks():
     source = "The town library, which opened in 1904, will close for six weeks in May."
     rewrites = [source[:-8], "The library will close in May.", "It will stay open.", source[18:]]

@@ -81,6 +81,7 @@ def test_cached_weights_need_no_network(hub):
     assert hub.requests == []
 
 
+@pytest.mark.slow
 def test_own_hub_model_follows_its_branch_and_survives_a_silent_hub(hub, tiny, tmp_path):
     hub.folders["me/model"] = tiny
     MeaningBERTScorer("me/model")
@@ -197,6 +198,7 @@ def test_a_training_loops_settings_change_no_score(scorer):
         assert scorer.score(SOURCES, REWRITES) == expected
 
 
+@pytest.mark.slow
 def test_the_metric_imports_no_sibling_or_extra(tiny):
     program = (
         "import sys, evaluate, meaningbert\n"

@@ -190,6 +190,7 @@ def test_parquet_keeps_class_names_and_the_index(cli, tiny):
     ]
 
 
+@pytest.mark.slow
 def test_limits_are_stated():
     for size, limit in ((50_000_000, "16,000,000"), (5_000_000, "1,000,000")):
         with pytest.raises(ValueError, match=f"over the limit of {limit}"):
@@ -222,6 +223,7 @@ except (OSError, KeyboardInterrupt) as error:
 
 
 @pytest.mark.parametrize("case", ["xlsx", "ids", "interrupt"])
+@pytest.mark.slow
 def test_a_full_disk_or_an_interrupt_leaves_no_traceback(case):
     write("ids.csv", delimited([(n, "a" * 5000) for n in range(1000)], ("id", "text")))
     run = subprocess.run(
@@ -313,6 +315,26 @@ def test_a_first_row_of_sentences_is_no_header():
     pairs = open_pairs("a.csv", Reading(reference_column="column 1", prediction_column="column 2"))
     assert [(i.row.references[0], i.row.prediction) for i in pairs.read()] == rows
     assert "no header" in " ".join(pairs.notes)
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.xlsx"])
+@pytest.mark.parametrize("gapped", [[("", "It sat.")], [("It sat.", ""), ("", "It lay.")]])
+@pytest.mark.parametrize("second", ["It went.", "It ran."])
+def test_a_first_pair_with_an_empty_cell_is_no_title(name, gapped, second):
+    frame = pd.DataFrame(rows := [*gapped, ("It ran.", second), ("It ate.", "It fed.")])
+    if name == "a.xlsx":
+        frame.to_excel(name, header=False, index=False)
+    else:
+        frame.to_csv(name, sep="," if name == "a.csv" else "\t", header=False, index=False)
+    pairs = open_pairs(name, Reading(reference_column="column 1", prediction_column="column 2"))
+    assert texts(pairs) == rows and "no header" in " ".join(pairs.notes)
+
+
+def test_rows_above_a_doubtful_header_are_not_skipped_in_silence():
+    table = open_table(write("a.csv", ";cat\nbig dog;large dog\nhat;cap\n"))
+    assert "above it is skipped. With no header, use header_row=0" in " ".join(table.source.notes)
+    with pytest.raises(ValueError, match=r"line 1: found 1 field.*'My study'"):
+        list(open_table(write("b.csv", "My study\nIt ran.;It went.\nIt ate.;It fed.\n")).records())
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,9 @@ import pytest
 from conftest import ROOT
 from tiny_models import plain_scores
 
+from meaningbert.models.catalog import CHECKPOINTS
+from meaningbert.models.folders import hash_model
+
 USER = """
 import json, sys, evaluate, meaningbert
 from meaningbert.cli.main import main
@@ -19,6 +22,7 @@ print(json.dumps(metric.compute(references=["The cat."], predictions=["A dog."])
 """
 
 
+@pytest.mark.slow
 def test_a_wheel_built_from_the_sdist_works_outside_the_checkout(tiny, tmp_path):
     subprocess.run([sys.executable, "-m", "build", "-n", "-o", tmp_path, ROOT], check=True)
     site = tmp_path / "site"
@@ -32,6 +36,7 @@ def test_a_wheel_built_from_the_sdist_works_outside_the_checkout(tiny, tmp_path)
     assert "CC-BY-NC-SA-4.0" in next(site.glob("*.dist-info/METADATA")).read_text().split("\n\n")[0]
 
 
+@pytest.mark.slow
 def test_the_commercial_wheel_holds_and_claims_nothing_non_commercial(tmp_path):
     build = [sys.executable, "-m", "build", "-n", "-o", tmp_path, ROOT]
     subprocess.run(build, check=True, env=os.environ | {"MEANINGBERT_COMMERCIAL": "1"})
@@ -56,4 +61,6 @@ def test_the_commercial_wheel_holds_and_claims_nothing_non_commercial(tmp_path):
     ]
     pairs = ROOT / "examples/pairs.tsv"
     assert "without it. Use 'open-large-2'" in run("score", pairs, "--model", "bundled").stderr
-    assert "checkpoint:open-large-2" in run("score", pairs, "--model", "open-large-2").stdout
+    assert "checkpoint:open-small" in run("score", pairs, "--model", "open-small").stdout
+    for name in ("open-large", "open-large-2"):
+        assert hash_model(site / "meaningbert/weights" / name).startswith(CHECKPOINTS[name].sha256)

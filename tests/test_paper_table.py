@@ -89,6 +89,7 @@ def test_each_kind_of_metric_gets_a_column(cli, study, tiny):
 
 
 @pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet", "xlsx"])
+@pytest.mark.slow
 def test_saved_scores_give_every_table_again_with_no_model(cli, study, suffix, monkeypatch):
     views = [("--rank", "--by", "level", "--format", style) for style in ("json", "latex")]
     first = [cli(*study, *view, "--output", f"saved.{suffix}").out for view in views]
@@ -191,6 +192,7 @@ def test_scores_in_one_sheet_and_mistakes(cli, study):
             compare(SOURCES, SYSTEMS, metrics=[lambda *_, values=values: values])
 
 
+@pytest.mark.slow
 def test_the_page_on_evaluate(study, monkeypatch):
     real = evaluate.load
     monkeypatch.setattr(

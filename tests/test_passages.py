@@ -64,6 +64,7 @@ def short(trained):
 
 
 @pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.slow
 def test_the_whole_text_counts():
     scorer = MeaningBERTScorer("open-small", max_length=96)
     sources, rewrites = zip(*PARAGRAPHS, strict=True)

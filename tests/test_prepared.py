@@ -17,6 +17,7 @@ from meaningbert.models.prepared import read_tokenizer
 TEXTS = ["The cat sat."], ["A dog ran under the tree."]
 
 
+@pytest.mark.slow
 def test_a_second_start_needs_no_transformers(tiny, scorer):
     program = (
         "import sys, meaningbert\n"
@@ -55,6 +56,7 @@ def both_tokenizers(request):
 
 @given(st.text(), st.text(min_size=1))
 @example("[SEP] </s> <pad>  ﬁve 10 µg ....... aaaaaaa", "x 000000")
+@pytest.mark.slow
 def test_a_remembered_tokenizer_is_the_same(both_tokenizers, first, second):
     remembered, plain = both_tokenizers
     assert type(remembered) is not type(plain)

@@ -58,6 +58,7 @@ print(json.dumps([found, torch.get_num_threads()]), flush=True)
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.slow
 def test_forks_after_scoring_and_during_it(tmp_path):
     # Wide enough that torch starts its thread pool.
     folder = write_model(tmp_path, hidden_size=256, initializer_range=0.1)
@@ -184,6 +185,7 @@ def test_progress_bar_and_logging_settings_are_left_as_found(tiny, capfd):
     assert capfd.readouterr() == ("", "")
 
 
+@pytest.mark.slow
 def test_released_workers_end_and_come_back():
     if sys.platform != "linux" or not hasattr(ctypes.CDLL(None), "omp_pause_resource_all"):
         pytest.skip("needs /proc, and a torch with OpenMP 5")

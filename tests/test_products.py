@@ -67,6 +67,7 @@ def test_a_faulty_private_operator_is_not_used(fault, tiny, monkeypatch):
 
 
 @pytest.mark.parametrize("engine", ["auto", "transformers"])
+@pytest.mark.heavy
 def test_mixed_is_close_and_signed(bundled, engine, monkeypatch):
     monkeypatch.setattr(processor, "has_bfloat16", lambda: True)  # emulated where it is not
     source = "The town library, which opened in 1904, will close for six weeks in May."

@@ -14,6 +14,7 @@ REWRITES = ["The committee put off deciding until autumn.", "Penguins huddle to 
 @pytest.mark.parametrize(
     ("name", "head", "limit"), [("large", "clamped", 256), ("v1", "linear", 512)]
 )
+@pytest.mark.large_model
 def test_published_weights(name, head, limit):
     try:
         folder = named(name).locate().folder

@@ -438,6 +438,7 @@ SIGNS = string.ascii_letters + string.digits + "$%+-<>=/&?!.,:()£°§"
 
 
 @pytest.mark.parametrize("kind", WRITERS)
+@pytest.mark.slow
 def test_changing_any_visible_letter_digit_or_sign_is_never_counted_as_unchanged(kind):
     rng = random.Random(kind)
 
@@ -460,6 +461,7 @@ def test_changing_any_visible_letter_digit_or_sign_is_never_counted_as_unchanged
                 assert not counts_as_unchanged(*pair), (text, edited)
 
 
+@pytest.mark.slow
 def test_files_that_cannot_be_read_say_why(cli):
     from PIL import Image
 
@@ -485,6 +487,7 @@ def test_files_that_cannot_be_read_say_why(cli):
         assert done.status == 1 and str(name) in done.err and cause in done.err, done.err
 
 
+@pytest.mark.slow
 def test_an_endless_line_is_refused_while_it_is_read(cli):
     # Members of a gzip file may follow each other, so this unpacks to 3 GB.
     Path("a.csv.gz").write_bytes(gzip.compress(b"a" * (10 << 20)) * 300)

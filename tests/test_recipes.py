@@ -79,6 +79,7 @@ def test_a_row_is_dealt_once_unless_it_is_asked_for_again(recipe):
 
 
 @pytest.mark.skipif(not processor.is_x86(), reason="it trains through the 8-bit products")
+@pytest.mark.slow
 def test_a_continued_adapter_learns_its_stage(recipe, tiny, tmp_path):
     pairs = list(zip(sentences(320, 1, 3, 6), sentences(320, 2, 3, 6), strict=True))
     header, first, second = "source candidate rating", tmp_path / "first", tmp_path / "second"

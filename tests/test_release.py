@@ -89,6 +89,7 @@ def test_results_keys_and_signatures(stored):
 
 
 @pytest.mark.parametrize("long_text", ["truncate", "align"])
+@pytest.mark.slow
 def test_bundled_keeps_its_scores(long_text):
     scores, signature = EXPECTED["bundled"][long_text]
     scorer = MeaningBERTScorer("bundled", long_text=long_text)
@@ -97,7 +98,10 @@ def test_bundled_keeps_its_scores(long_text):
     assert_keeps(without_versions(scorer.signature), without_versions(signature))
 
 
-@pytest.mark.parametrize("name", SHIPPED)
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "name", [pytest.param(n, marks=[pytest.mark.large_model] * ("large" in n)) for n in SHIPPED]
+)
 def test_shipped_checkpoints_keep_their_scores(name):
     now = second_surface.shipped_scores(name)
     for method, (scores, signature) in SHIPPED[name].items():
@@ -105,10 +109,12 @@ def test_shipped_checkpoints_keep_their_scores(name):
         assert re.sub(*NEW_DEFAULT, now[method][1]) == signature
 
 
+@pytest.mark.large_model
 def test_check_and_reward_keep_their_calls_and_keys(cli):
     assert_keeps(second_surface.observe_check(), SECOND["check"])
 
 
+@pytest.mark.slow
 def test_documents_and_the_service_keep_their_calls_and_keys(cli):
     assert_keeps(third_surface.observe_documents(), THIRD["documents"])
     assert_keeps(third_surface.observe_service(), THIRD["service"])
@@ -122,6 +128,7 @@ def test_documents_and_the_service_keep_their_calls_and_keys(cli):
         ("word", [DOCUMENTS / "before.docx", DOCUMENTS / "after.pdf", "--max-risk", "1"]),
     ],
 )
+@pytest.mark.slow
 def test_accepted_files_go_on_excusing_their_findings(cli, name, inputs):
     third_surface.write_folders()
     file = THIRD_FIXTURES / f"accepted-{name}.json"
@@ -135,6 +142,7 @@ def test_ranking_keeps_its_keys(stored):
     assert_keeps(second_surface.observe_ranking(), released)
 
 
+@pytest.mark.slow
 def test_an_unfinished_check_of_the_first_judge_is_checked_again(cli, tmp_path):
     shutil.copytree(FIXTURES, tmp_path, dirs_exist_ok=True)
     shutil.copy(SECOND_FIXTURES / "checked.jsonl.partial", tmp_path)
@@ -163,6 +171,7 @@ def test_trained_checkpoints(stored, name):
     ("folder", "expected"),
     [("killed", EXPECTED["checkpoints"]["lora"]), ("stopped", SECOND["trained"])],
 )
+@pytest.mark.slow
 def test_an_unfinished_run_ends_on_the_weights_it_would_have(
     stored, cli, monkeypatch, folder, expected
 ):

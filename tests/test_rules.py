@@ -176,6 +176,7 @@ def test_a_list_nested_100_deep_is_read_whole():
     assert said(deep, deep.replace("99", "77")) == ["quantity: 99 became 77"]
 
 
+@pytest.mark.slow
 def test_long_texts_cost_steps_in_proportion(monkeypatch):
     from meaningbert.checking.evidence import literals
 
@@ -198,6 +199,7 @@ def test_long_texts_cost_steps_in_proportion(monkeypatch):
     assert characters_searched(400) < 5 * characters_searched(100)
 
 
+@pytest.mark.slow
 def test_a_long_table_without_its_first_row_keeps_its_score():
     rows = [f"| Item {n} | ${n % 50} |\n" for n in range(2000)]
     source, rewrite = ("| Item | Fee |\n|-|-|\n" + "".join(own) for own in (rows, rows[1:]))

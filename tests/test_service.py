@@ -163,6 +163,7 @@ def test_limits_are_stated_and_kept(client):
     assert client.post("/check", json={"sources": [], "rewrites": []}).status_code == 404
 
 
+@pytest.mark.slow
 def test_a_full_queue_is_a_503_and_a_client_that_hangs_up_leaves_it(watched):
     with service(watched, limits=Limits(500, 200_000, 1)) as client, ThreadPoolExecutor() as pool:
         texts = sentences(400, 1)
@@ -228,6 +229,7 @@ def test_an_idle_lane_ends_its_thread_and_starts_another(scorer, monkeypatch):
 
 
 @given(st.lists(st.lists(st.sampled_from([*sentences(9, 3), "", "cat " * 300]), max_size=30)))
+@pytest.mark.slow
 def test_each_request_gets_its_own_result(scorer, requests):
     lane, rows = Lane(scorer.runtime), [check_rows(texts, texts[::-1]) for texts in requests]
     answers = [lane.submit(scorer, own) for own in rows]
@@ -238,6 +240,7 @@ def test_each_request_gets_its_own_result(scorer, requests):
         assert (found.blank, found.truncated) == (alone.blank, alone.truncated)
 
 
+@pytest.mark.slow
 def test_sigterm_finishes_the_work_in_hand(tiny, cli):
     command = [sys.executable, "-m", "meaningbert", "serve", "--model", tiny, "--score-only"]
     command += ["--port", "0", "--max-queue", "1", "--max-stall", "3"]
@@ -381,6 +384,7 @@ def test_health_answers_while_a_request_is_read_or_its_language_told(client, mon
 
 
 @pytest.mark.parametrize("route, labels", [("/score", 1), ("/check", 1), ("/check", 3)])
+@pytest.mark.slow
 def test_one_long_row_stops_when_its_client_hangs_up(tiny, tmp_path, monkeypatch, route, labels):
     """The client leaves during the first batch of the model with that many labels."""
     edit_config(nli := write_model(tmp_path / "nli", labels=3), id2label=dict(enumerate(CLASSES)))

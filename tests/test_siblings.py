@@ -29,6 +29,7 @@ def peer_cosines(name):
 @pytest.mark.parametrize(
     "name", ["sentence-transformers/all-mpnet-base-v2", MINILM, "google-bert/bert-base-uncased"]
 )
+@pytest.mark.heavy
 def test_semscore_agrees_with_sentence_transformers(name):
     metric = evaluate.load(metric_path("semscore"), *([] if "mpnet" in name else [name]))
     with pytest.warns(UserWarning, match="truncated"):
@@ -86,6 +87,7 @@ PROMPT = {"prompts": {"ask": "the old tree "}, "default_prompt_name": "ask"}
     ],
     ids=str,
 )
+@pytest.mark.slow
 def test_semscore_follows_rarer_settings(published, tmp_path, steps, options):
     folder = save_encoder(published, tmp_path, *steps, **options)
     assert SemScoreScorer(folder).score(REFERENCES, PREDICTIONS) == approx(
@@ -124,6 +126,7 @@ def test_nli_reproduces_the_published_example(nli):
     assert result["labels"] == ["entailment"] and "engine:lean" in result["hashcode"]
 
 
+@pytest.mark.large_model
 def test_nli_reads_the_label_order_from_the_config():
     hypotheses = ["An animal is asleep.", "The dog is wide awake.", "The dog is old. </s>"]
     scorer = NLIScorer("facebook/bart-large-mnli")
@@ -142,6 +145,7 @@ def test_nli_refuses_unclear_labels_unless_they_are_named(tmp_path):
     assert result.to_dict()["mean_neutral"] == approx(expected[:, 0].mean(), abs=0.01)
 
 
+@pytest.mark.slow
 def test_nli_finds_evidence_in_a_long_contexts_last_sentence(nli):
     filler = " ".join(f"Shelf {n} holds books about gardening and travel." for n in range(70))
     context = filler + " The library closes at nine on Fridays."

@@ -11,7 +11,7 @@ import pytest
 import yaml
 from conftest import ROOT
 from pytest import approx
-from tiny_models import sentences
+from tiny_models import cached_backbone, sentences
 
 from meaningbert import MeaningBERTScorer, metric_path
 from meaningbert.models.catalog import CHECKPOINTS
@@ -41,11 +41,12 @@ print(json.dumps(results))
 
 
 @pytest.mark.parametrize("kind", [[], ["--static"]], ids=["gradio", "static"])
-def test_the_hub_copy_scores_without_the_package(hub, cli, bundled, tmp_path, kind):
+@pytest.mark.heavy
+def test_the_hub_copy_scores_without_the_package(hub, cli, tmp_path, kind):
     run = cli("export-space", "space", "--repo", "someone/meaningbert", *kind)
     assert run.out.startswith("hf upload someone/meaningbert space")
     hub.folders["spaces/someone/meaningbert"] = tmp_path / "space"
-    backbone = bundled.encoder.weights.folder.parent.parent
+    backbone = cached_backbone("bundled")
     (tmp_path / "hub-cache").mkdir()
     (tmp_path / "hub-cache" / backbone.name).symlink_to(backbone)
     texts = [" ".join(sentences(3, 1)), "The cat sat."], [" ".join(sentences(2, 1)), "A cat sat."]
@@ -60,7 +61,7 @@ def test_the_hub_copy_scores_without_the_package(hub, cli, bundled, tmp_path, ki
     installed = {
         "large": MeaningBERTScorer("large"),
         "align": MeaningBERTScorer("large", long_text="align"),
-        "bundled": bundled,
+        "bundled": MeaningBERTScorer("bundled"),
     }
     for name, scorer in installed.items():
         assert results[name]["scores"] == approx(scorer.score(*texts), abs=0.01)
@@ -85,6 +86,7 @@ def test_front_matter_and_refusals(cli, tmp_path):
     assert {path.parent.name for path in tmp_path.glob("static/**/adapter.safetensors")} == shipped
 
 
+@pytest.mark.slow
 def test_the_card_shows_what_its_example_gives_and_the_manuals_figures(cli, tmp_path):
     cli("export-space", "space", "--repo", "someone/meaningbert", "--static")
     card = (tmp_path / "space/README.md").read_text()

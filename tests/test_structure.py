@@ -166,7 +166,8 @@ print(json.dumps(evaluate.load(meaningbert.metric_path("length")).compute(**text
 """
 
 
-def test_a_checkpoint_engine_format_rule_and_metric_go_where_contributing_says(tmp_path, bundled):
+@pytest.mark.heavy
+def test_a_checkpoint_engine_format_rule_and_metric_go_where_contributing_says(tmp_path):
     def replace_in(path, old, new):
         text = path.read_text()
         assert old in text
@@ -202,7 +203,7 @@ def test_a_checkpoint_engine_format_rule_and_metric_go_where_contributing_says(t
     out = subprocess.check_output(
         [sys.executable, "-c", EXTENDED], cwd=root, env=environment, text=True
     )
-    (first,) = bundled.score(["The old bridge shut."], ["It closed."])
+    (first,) = MeaningBERTScorer("bundled").score(["The old bridge shut."], ["It closed."])
     assert float((root / "out.arrows").read_text().split(" => ")[-2]) == approx(
         first - 10, abs=0.01
     )

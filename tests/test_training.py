@@ -80,6 +80,7 @@ def test_an_adapter_merges_to_what_peft_computes(tmp_path, kind, cli):
         MeaningBERTScorer(tmp_path / "adapter")
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_to_the_same_weights(rated, backbone, cli):
     command = [
         "train",
@@ -139,6 +140,7 @@ def test_training_never_sees_a_held_out_text(rated, backbone, tmp_path, monkeypa
     )
 
 
+@pytest.mark.slow
 def test_clear_errors(rated, backbone, cli, tmp_path):
     def error(frame, *more, model=backbone):
         frame.to_csv("bad.csv", index=False)
@@ -189,6 +191,7 @@ def test_the_lean_pass_has_the_gradients_of_peft(tmp_path, kind, dtype, error, m
     assert (found - expected).norm() < error * expected.norm()
 
 
+@pytest.mark.slow
 def test_an_adapter_learns_on_the_lean_pass_and_can_be_trained_further(rated, backbone, tmp_path):
     options = LEAN | {"backbone": backbone, "controls": 0}
     report = train(rated, first := tmp_path / "first", learning_rate=1e-2, epochs=4, **options)
@@ -224,6 +227,7 @@ def card_of(folder):
     return yaml.safe_load(card.split("---")[1]), names["score"]
 
 
+@pytest.mark.slow
 def test_a_run_inherits_from_its_start_and_shows_before_and_after(rated, backbone, cli):
     own = LEAN | {"lora_layers": 1, "canonical_order": True, "max_length": 40}
     train(rated, "first", backbone=backbone, epochs=0.1, **own)
@@ -257,11 +261,13 @@ def test_a_run_inherits_from_its_start_and_shows_before_and_after(rated, backbon
         ("bundled", {"lora_rank": 14, "lora_layers": 0, "no_dropout": False}),
     ],
 )
+@pytest.mark.slow
 def test_a_shipped_adapter_passes_on_its_recipe(name, recipe):
     inherited = inherited_settings(starting_point(Settings(start_from=name)))
     assert (recipe | {"max_length": 512, "canonical_order": True}).items() <= inherited.items()
 
 
+@pytest.mark.slow
 def test_a_merged_checkpoint_can_be_shared(cli):
     assert cli("merge", "open-small", "plain").status == 0
     Path("usual").touch()

@@ -8,6 +8,10 @@ import numpy as np
 import torch
 import transformers
 
+from meaningbert.models.catalog import resolve
+from meaningbert.models.prepared import read_config
+from meaningbert.models.weights import Weights
+
 WORDS = [
     "the",
     "a",
@@ -121,3 +125,9 @@ def plain_scores(folder, firsts, seconds, head="clamped", max_length=256):
 def edit_config(folder, **changes):
     path = folder / "config.json"
     path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+
+
+def cached_backbone(name):
+    """The folder in the Hub's cache that a shipped adapter needs. No model is loaded."""
+    files = resolve(name).locate()
+    return Weights(files, read_config(files.folder)).folder.parent.parent
