@@ -23,7 +23,7 @@ MARKS = {
     "slow": "takes seconds or needs over 0.3 GB, as with a child process or a real model",
     "quick": "given to every test that has none of the other three",
 }
-KINDS = ("large_model", "heavy", "light", "slow", "shared")
+KINDS = ("large_model", "heavy", "light", "shared", "slow")
 LOCKS = {"large_model": fcntl.LOCK_EX, "light": fcntl.LOCK_UN}
 
 
@@ -43,7 +43,10 @@ def nli():
 
 
 def kind_of(item):
-    marked = next((name for name in KINDS if item.get_closest_marker(name)), "light")
+    marked = next(
+        (name for name in ("large_model", "heavy", "slow") if item.get_closest_marker(name)),
+        "light",
+    )
     shares = marked not in KINDS[:2] and {"bundled", "nli"} & set(item.fixturenames)
     return "shared" if shares else marked
 

@@ -344,7 +344,7 @@ def test_the_reward_takes_chats_and_can_penalise_copies(bundled, nli):
 
 
 @pytest.mark.heavy
-def test_real_grpo_steps(bundled, nli, tmp_path):
+def test_real_grpo_steps(tmp_path):
     import datasets
     import trl
 
@@ -356,6 +356,7 @@ def test_real_grpo_steps(bundled, nli, tmp_path):
         num_generations=2,
         per_device_train_batch_size=2,
         max_completion_length=12,
+        optim="sgd",  # Adam would hold two more copies of the model
         use_cpu=True,
         bf16=False,
         gradient_checkpointing=False,
@@ -365,7 +366,7 @@ def test_real_grpo_steps(bundled, nli, tmp_path):
     )
     trainer = trl.GRPOTrainer(
         "HuggingFaceTB/SmolLM2-135M-Instruct",
-        meaningbert.reward("source", bundled, nli_model=nli),
+        meaningbert.reward("source", "open-small"),
         settings,
         datasets.Dataset.from_dict({"prompt": prompts, "source": sources}),
     )

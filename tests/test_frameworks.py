@@ -99,7 +99,7 @@ def test_promptfoo_waits_for_a_slow_verdict_and_sends_no_reasoning(tmp_path):
 
 
 @needs_promptfoo
-@pytest.mark.slow
+@pytest.mark.heavy
 def test_promptfoo_calls_the_webhook_with_a_key(tmp_path):
     port = free_port()
     command = [

@@ -114,7 +114,7 @@ def test_check_and_reward_keep_their_calls_and_keys(cli):
     assert_keeps(second_surface.observe_check(), SECOND["check"])
 
 
-@pytest.mark.slow
+@pytest.mark.heavy
 def test_documents_and_the_service_keep_their_calls_and_keys(cli):
     assert_keeps(third_surface.observe_documents(), THIRD["documents"])
     assert_keeps(third_surface.observe_service(), THIRD["service"])

@@ -40,13 +40,17 @@ print(json.dumps(results))
 """
 
 
+@pytest.fixture(scope="module")
+def backbone():
+    return cached_backbone("bundled")
+
+
 @pytest.mark.parametrize("kind", [[], ["--static"]], ids=["gradio", "static"])
 @pytest.mark.heavy
-def test_the_hub_copy_scores_without_the_package(hub, cli, tmp_path, kind):
+def test_the_hub_copy_scores_without_the_package(backbone, hub, cli, tmp_path, kind):
     run = cli("export-space", "space", "--repo", "someone/meaningbert", *kind)
     assert run.out.startswith("hf upload someone/meaningbert space")
     hub.folders["spaces/someone/meaningbert"] = tmp_path / "space"
-    backbone = cached_backbone("bundled")
     (tmp_path / "hub-cache").mkdir()
     (tmp_path / "hub-cache" / backbone.name).symlink_to(backbone)
     texts = [" ".join(sentences(3, 1)), "The cat sat."], [" ".join(sentences(2, 1)), "A cat sat."]

@@ -8,10 +8,6 @@ import numpy as np
 import torch
 import transformers
 
-from meaningbert.models.catalog import resolve
-from meaningbert.models.prepared import read_config
-from meaningbert.models.weights import Weights
-
 WORDS = [
     "the",
     "a",
@@ -129,5 +125,9 @@ def edit_config(folder, **changes):
 
 def cached_backbone(name):
     """The folder in the Hub's cache that a shipped adapter needs. No model is loaded."""
+    from meaningbert.models.catalog import resolve
+    from meaningbert.models.prepared import read_config
+    from meaningbert.models.weights import Weights
+
     files = resolve(name).locate()
     return Weights(files, read_config(files.folder)).folder.parent.parent
