@@ -3,7 +3,8 @@
 python benchmarks/rearranged.py benchmarks/rearranged/fitting.jsonl
 
 A language model wrote the documents and marked their faults. Each line has a source, a faithful
-rewrite, and that rewrite with three faults. Nothing may be fitted or chosen on held_out.jsonl.
+rewrite, and that rewrite with three faults. fitting.jsonl has six `more_faults` as well, for
+recipes/heads.py. Nothing may be fitted or chosen on held_out.jsonl.
 """
 
 import argparse
@@ -30,16 +31,17 @@ def points_at(finding: Finding, fault: dict[str, Any], row: dict[str, Any]) -> b
 def main(file: Path, model: str, count: int | None) -> None:
     rows = list(map(json.loads, file.read_text("utf-8").splitlines()))[:count]
     check(["A first call."], ["It loads the models."], model)
-    false = found = first_is_real = 0
+    false = passing = found = first_is_real = 0
     start = time.process_time()
     for row in rows:
         result = check([row["source"]] * 2, [row["faithful"], row["faulty"]], model)
         faithful, faulty = ([own for own in side if not own.allowed] for side in result.findings)
-        false += len(faithful)
+        false, passing = false + len(faithful), passing + (not faithful)
         found += sum(any(points_at(own, fault, row) for own in faulty) for fault in row["faults"])
         first = max(faulty, key=lambda own: own.risk, default=None)
         first_is_real += any(first and points_at(first, fault, row) for fault in row["faults"])
-    print(f"False findings on a faithful document: {false / len(rows):.1f}")
+    print(f"False findings on a faithful document: {false / len(rows):.2f}")
+    print(f"Faithful documents that pass: {passing} of {len(rows)}")
     print(f"Faults found: {found} of {3 * len(rows)}")
     print(f"Faulty documents whose first finding is real: {first_is_real} of {len(rows)}")
     print(

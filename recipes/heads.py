@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from documents import Documents, Labelled, read_documents
 from marked_rows import CHOOSING, FITTED, Marked, framing_sentences
+from readings import Documents, Labelled, read_documents
 from safetensors.numpy import save_file
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
@@ -24,6 +24,15 @@ from states import BACKBONES, SCORERS, chunks, questions
 
 from meaningbert.checking.evidence import head
 from meaningbert.checking.evidence.case import Reading, Readings
+from meaningbert.checking.evidence.features import (
+    document_features,
+    heading_features,
+    pair_features,
+    pair_risk,
+    side_features,
+    word_doubts,
+    word_flags,
+)
 from meaningbert.checking.evidence.markers import changed_markers
 from meaningbert.documents.passages import Passage
 from meaningbert.text.words import overlaps, split_words
@@ -31,11 +40,11 @@ from meaningbert.text.words import overlaps, split_words
 # These sets are strict, or noisy: it is 85 to 90 % on rewrites whose errors people marked.
 FAITHFUL_PASS = 0.74
 # So many groups of a faithful document may be in doubt, and such a share of its headings.
-FALSE_GROUPS, FALSE_HEADINGS = 0.5, 0.02
+FALSE_GROUPS, FALSE_HEADINGS = 0.4, 0.01
 FOLDS, HIDDEN, EPOCHS, DROPOUT, PENALTY = 3, 32, 3, 0.4, 0.1
 # Marked words are few, and a head is asked where the fault is once a row is in doubt.
 MARKED_WEIGHT, FAITHFUL_WEIGHT = 3.0, 0.4
-STRENGTHS = {"blend": 0.001, "score": 0.001, "certainty": 0.1}
+STRENGTHS = {"blend": 0.001, "score": 0.001, "certainty": 0.1, "qualifier": 0.1}
 Weights = dict[str, np.ndarray]
 
 
@@ -71,7 +80,7 @@ def load(name: str, data: Path, states: Path, parts: dict[str, Any]) -> list[Exa
                 marks = row.marks[side]
                 marked = None if marks is None else np.array([overlaps(w, marks) for w in words])
                 own = saved["words"][place : (place := place + len(words))]
-                sides.append(Side(reading, own, head.word_flags(text, premise, markers), marked))
+                sides.append(Side(reading, own, word_flags(text, premise, markers), marked))
             for number, (row, score) in enumerate(zip(rows, scores, strict=True)):
                 examples.append(Example(part, row, score, sides[2 * number : 2 * number + 2]))
     return examples
@@ -125,7 +134,7 @@ def doubted(side: Side, weights: Weights) -> Reading:
     if "words.states" not in weights:
         return side.reading._replace(words=(), doubts=())
     projected = side.states.astype(np.float32) @ weights["words.states"]
-    return side.reading._replace(doubts=head.word_doubts(weights, projected, side.flags).tolist())
+    return side.reading._replace(doubts=word_doubts(weights, projected, side.flags).tolist())
 
 
 def read(example: Example, weights: Weights) -> list[Reading]:
@@ -134,18 +143,21 @@ def read(example: Example, weights: Weights) -> list[Reading]:
 
 def from_documents(documents: Documents) -> list[Example]:
     """A partner may be the wrong one, so only the readings against the wider text teach words."""
-    examples = {}
+    examples: dict[tuple[str, str], Example] = {}
     for group in documents.groups:
         for reading, faults in zip(group.doubt.wider, group.faults, strict=True):
             if reading.words:
-                key, row = (reading.premise, reading.passage.text), Marked(("", ""), faults.any())
+                key, row = (
+                    (reading.premise, reading.passage.text),
+                    Marked(("", ""), bool(faults.any())),
+                )
                 side = side_of(reading, documents)._replace(marked=faults > 0)
                 examples.setdefault(key, Example(f"fold {group.document % FOLDS}", row, 0, [side]))
     return list(examples.values())
 
 
 def side_of(reading: Reading, documents: Documents) -> Side:
-    flags = head.word_flags(reading.passage.text, reading.premise, reading.markers)
+    flags = word_flags(reading.passage.text, reading.premise, reading.markers)
     return Side(reading, documents.states[reading.premise, reading.passage.text], flags, None)
 
 
@@ -176,9 +188,9 @@ def logistic(
 
 
 def fit_risks(examples: list[Example], readings: list[list[Reading]]) -> Weights:
-    pairs = [head.pair_features(r, own.score) for own, r in zip(examples, readings, strict=True)]
+    pairs = [pair_features(r, own.score) for own, r in zip(examples, readings, strict=True)]
     sides = [
-        (head.side_features(reading), side.marked.any())
+        (side_features(reading), side.marked.any())
         for own, both in zip(examples, readings, strict=True)
         for side, reading in zip(own.sides, both, strict=True)
         if side.marked is not None
@@ -193,7 +205,7 @@ def fit_risks(examples: list[Example], readings: list[list[Reading]]) -> Weights
                 [own for own, _ in rows],
                 [label for _, label in rows],
                 strength,
-                view != "certainty",
+                view in ("blend", "score"),
             )
     return {f"{name}.weights": np.append(*own) for name, own in fitted.items()}
 
@@ -225,7 +237,7 @@ def fit_documents(
         doubt = group.doubt._replace(paired=paired, wider=wider)
         doubt = doubt if own else doubt._replace(absent=([], []))
         sides = (side for side in (0, 1) if wider[side].passage)
-        rows += [(group, side, head.document_features(risks, doubt, side)) for side in sides]
+        rows += [(group, side, document_features(risks, doubt, side)) for side in sides]
     # The sound side of a faulty group is neither, and what a faulty rewrite repeats counts once.
     taught = {
         tuple(features): group.faults[side].any()
@@ -233,7 +245,8 @@ def fit_documents(
         if group.faults[side].any() or not any(own.any() for own in group.faults)
     }
     weights = np.append(*logistic(list(taught), list(taught.values()), 0.03))
-    groups, faults = defaultdict(lambda: -np.inf), defaultdict(lambda: -np.inf)
+    groups: dict[int, float] = defaultdict(lambda: -np.inf)
+    faults: dict[tuple[int, str, int], float] = defaultdict(lambda: -np.inf)
     for group, side, features in rows:
         logit = np.dot(weights, [*features, 1])
         if group.version == "faithful":
@@ -249,7 +262,7 @@ def fit_documents(
 
 def fit_headings(documents: Documents, words: Weights, limit: float) -> Weights:
     readings = (read_again(both, documents, words) for both, _ in documents.headings)
-    features = np.array([[*head.heading_features(own), 1] for own in readings])
+    features = np.array([[*heading_features(own), 1] for own in readings])
     changed = np.array([label for _, label in documents.headings])
     weights = np.append(*logistic(features[:, :-1], changed, 0.03))
     cut = np.quantile(features[~changed] @ weights, 1 - FALSE_HEADINGS)
@@ -260,7 +273,7 @@ def fit_headings(documents: Documents, words: Weights, limit: float) -> Weights:
 
 def choose(examples: list[Example], weights: Weights) -> float:
     """The default `max_risk`."""
-    risks = np.array([head.pair_risk(weights, read(own, weights), own.score) for own in examples])
+    risks = np.array([pair_risk(weights, read(own, weights), own.score) for own in examples])
     faulty, parts = np.array([e.row.faulty for e in examples]), np.array([e.part for e in examples])
 
     def passing(limit: float, rows: np.ndarray) -> float:

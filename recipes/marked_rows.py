@@ -155,6 +155,27 @@ def constructed(data: Path) -> Iterator[Marked]:
                 yield row.mirrored() if rng.random() < 0.4 else row
 
 
+_SAME_CERTAINTY = (
+    *(("may", "might"), ("must", "have to"), ("have to", "must"), ("should", "ought to")),
+    *(("usually", "normally"), ("often", "frequently"), ("only", "just"), ("mostly", "mainly")),
+    *(("probably", "most likely"), ("sometimes", "at times"), ("and", "as well as")),
+)
+
+
+def near_copies(_: Path) -> Iterator[Marked]:
+    """One word of certainty or scope is changed, or is put in other words, and all else stays."""
+    rng = random.Random(0)
+    names = ("passages", "everyday", "details", "styles")
+    for text in dict.fromkeys(row["source"] for name in names for row in read(OWN / f"{name}.tsv")):
+        for old, new in (*_CERTAINTY, *_SAME_CERTAINTY):
+            word = re.search(rf" ({old})(?= (?!not)[a-z])", text)
+            if word and rng.random() < (0.15 if old == "and" else 1 if not new else 0.5):
+                edited = text.replace(f"{word[0]} ", f" {new} " if new else " ", 1)
+                is_same = (old, new) in _SAME_CERTAINTY
+                row = faithful(text, edited) if is_same else _edited(text, text, edited)
+                yield row.mirrored() if rng.random() < 0.3 else row
+
+
 def framing_sentences() -> list[tuple[str, str]]:
     """Each with its role. Ordinary sentences of the passages are content as well."""
     written = [(row["text"].replace("\\n", " "), row["role"]) for row in read(OWN / "framing.tsv")]
@@ -256,6 +277,7 @@ FITTED = {
     "model_rated": Part(MODEL_RATED, 220, 140),
     "constructed": Part(constructed, 0, 330, 65),
     "marked": Part(phrases, 400, 1000, 120),
+    "near_copies": Part(near_copies, 90, 190, 50),
 }
 # These choose the settings and are never fitted.
 CHOOSING = {

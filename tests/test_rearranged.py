@@ -11,6 +11,7 @@ from without_models import judged
 from meaningbert import check, explain
 from meaningbert.checking.evidence.retrieval import Retrieval
 
+default_model = pytest.mark.large_model(shared=True)
 POLICY = """# Home insurance
 
 ## Covered
@@ -39,7 +40,7 @@ FORMATS = [
     "Here is the notice in plain English, with a table:",
     "I've turned it into a short FAQ:",
     "Below is the same text as bullet points:",
-    "Here's a numbered checklist version:",
+    "Here's a Markdown checklist in four steps:",
 ]
 
 
@@ -47,6 +48,7 @@ def faults(result):
     return [[finding for finding in row if not finding.allowed] for row in result.findings]
 
 
+@default_model
 @pytest.mark.parametrize(
     "rewrite",
     [
@@ -61,6 +63,7 @@ def test_a_renamed_heading_and_a_harmless_move_pass(rewrite):
     assert faults(check([POLICY], [rewrite])) == [[]]
 
 
+@default_model
 def test_a_heading_counts_when_it_changes_the_claim_and_is_never_sure():
     rewrites = [
         POLICY.replace("- Theft\n", "").replace("- Flood\n", "- Flood\n- Theft\n"),
@@ -72,6 +75,7 @@ def test_a_heading_counts_when_it_changes_the_claim_and_is_never_sure():
     assert renamed and claim and all(own.risk < 1 for own in moved + renamed + claim)
 
 
+@default_model
 def test_a_fact_may_move_to_another_sentence_but_not_go():
     moved = (
         "Staff may take leave to care for a relative. The office closes in August. Requests go "
@@ -82,17 +86,20 @@ def test_a_fact_may_move_to_another_sentence_but_not_go():
     assert none == [] and any("ten days" in (own.source_text or "") for own in found)
 
 
+@default_model
 def test_a_question_that_leads_its_answer_is_context():
     asked = LEAVE.replace("Leave may be taken in half days.", "Can I take half days? Yes, you can.")
     assert check([LEAVE] * 2, [asked, asked.replace("Yes, you can", "No")]).passed == [True, False]
     assert not check(["Can you send me the report? The office is shut."], ["The office is shut."])
 
 
+@default_model
 def test_a_preamble_that_names_a_format_is_framing():
     result = check([LEAVE] * len(FORMATS), [f"{own}\n\n{LEAVE}" for own in FORMATS])
     assert [[own.kind for own in row] for row in result.findings] == [["framing"]] * len(FORMATS)
 
 
+@default_model
 @pytest.mark.parametrize(
     ("source", "rewrite", "words"),
     [
@@ -123,11 +130,13 @@ def test_a_fault_beside_other_edits_is_found(source, rewrite, words):
     assert any(words in f"{own.source_text} {own.rewrite_text}" for own in found)
 
 
+@pytest.mark.slow
 def test_a_changed_obligation_needs_no_model_to_see_it():
     result = check(["Staff must wear a badge."], ["Staff should wear a badge."], "open-small")
     assert [own.message for own in result.findings[0]] == ["“must” became “should”"]
 
 
+@default_model
 def test_a_negated_verb_gets_a_message_that_can_be_read():
     source = "The museum, which opened in 1921, will close for six weeks for roof repairs."
     (found,) = check(
@@ -137,6 +146,7 @@ def test_a_negated_verb_gets_a_message_that_can_be_read():
     assert all("another part" not in own.message for own in found)
 
 
+@default_model
 def test_a_rearranged_document_fails_on_its_faults():
     """The head was fitted on this one, so this shows only that the parts work together."""
     lines = (ROOT / "benchmarks/rearranged/fitting.jsonl").read_text("utf-8").splitlines()
@@ -147,6 +157,7 @@ def test_a_rearranged_document_fails_on_its_faults():
     assert any(fault["rewrite"] in riskiest.context[1] for fault in row["faults"])
 
 
+@pytest.mark.slow
 def test_explain_shows_every_sentence_and_its_total_is_that_of_the_groups():
     source = f"Thank you for your patience. {LEAVE}"
     explanation = explain(source, LEAVE.replace("closes", "is shut"), "open-small")

@@ -86,7 +86,7 @@ def _steps(item: Block, sibling: Block | None, number: int) -> int | None:
 def _as_lead_in(block: Block | None) -> Block | None:
     if not block or block.kind not in ("paragraph", "item"):
         return None
-    text = block.passage.text
+    text = block.passage.text.rstrip(")\"”’'") or "."
     return block if text[-1] == ":" or not (text[-1] in ".!?" or ": " in text) else None
 
 

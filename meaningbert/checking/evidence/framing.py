@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Sequence
 
-from ...text.negation import NEGATION
 from ...text.word_overlap import FUNCTION_WORDS, stems
 from .literals import find_literals
 from .names import new_names
@@ -14,6 +13,8 @@ from .signs import has_state
 # A sentence that has more of its words in the other text is a rewrite of something there.
 _MOST_SHARED = 0.6
 _LONGEST = 300
+# These have capitals, and name only the form of a text.
+_FORMS = "english british american faq faqs q markdown html json word"
 # A chat may put its preamble and its answer on one line.
 _OPENING = re.compile(r"""([^:]{3,120}:)\s+["“]?[A-Z\d]""")
 
@@ -70,15 +71,16 @@ def _lead_in(item: Sentence) -> Sentence:
 def _could_frame(sentence: Sentence, known: frozenset[str], protect: Sequence[str]) -> bool:
     if len(text := sentence.text) > _LONGEST or has_state(text):
         return False
-    denies = sentence.is_heading and NEGATION.search(text) and not text.endswith("?")
-    if sentence.block.kind in ("row", "code") or denies:
+    if sentence.block.kind in ("row", "code"):
         return False
     words = stems(text) - FUNCTION_WORDS
     is_short = len(words) <= (0 if text.endswith(":") else 2)
     is_rewritten = len(words & known) >= _MOST_SHARED * len(words)
     if is_rewritten and not (sentence.is_heading or is_short or _is_asked_as_item(sentence)):
         return False
-    amounts = (own for own in find_quantities(text) if not own.weak)
+    # A preamble may count its own parts, as in "Here it is in three steps:".
+    opens = sentence.passage.span is not None and not sentence.passage.span[0] and text[-1] == ":"
+    amounts = (q for q in find_quantities(text) if not q.weak and (q.dimension or not opens))
     literals = (own for own in find_literals(sentence.passage, protect) if own.is_certain)
     # A heading may repeat a number of the other text, as "Two-factor sign-in" does.
     return not any(literals) and all(
@@ -98,4 +100,5 @@ def _names_something(sentence: Sentence, other_text: str) -> bool:
     """Titles and addresses have capitals anyway, and there the head tells a name."""
     first_line = sentence.passage.text.partition("\n")[0]
     is_address = len(first_line.split()) <= 5 and first_line[-1] not in ".!?:"
-    return not (sentence.is_heading or is_address) and bool(new_names(first_line, other_text))
+    names = new_names(first_line, f"{other_text} {_FORMS}")
+    return not (sentence.is_heading or is_address) and bool(names)

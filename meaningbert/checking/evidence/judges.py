@@ -15,7 +15,8 @@ from ...text.inputs import Pair, Row
 from ...text.words import split_words
 from .case import Case, Doubt, Evidence, Move, Reading, Readings, Rehousing
 from .copies import in_new_surroundings
-from .head import FRAMING_PREMISE, HIGHEST_RISK, Head
+from .features import HIGHEST_RISK
+from .head import FRAMING_PREMISE, Head
 from .headings import rehoused
 from .markers import own_markers
 from .retrieval import Retrieval

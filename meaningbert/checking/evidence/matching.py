@@ -11,8 +11,10 @@ from .headings import match_headings
 from .sentences import Sentence, Sides, as_prose
 
 _LONGEST_NEIGHBOUR = 600
+_OPEN_QUESTION = re.compile(r"(?:Wh(?:at|en|ere|ich|o|y)|How)\b")
+_YES_OR_NO = r"(?:Yes|No|Not|Only|Never)\b"
 # An answer that means little without its question.
-_SHORT_ANSWER = re.compile(r"(?:Yes|No|Not|Only|Never)\b.*|\S+(?: \S+){,7}")
+_SHORT_ANSWER = re.compile(rf"{_YES_OR_NO}.*|\S+(?: \S+){{,7}}")
 
 
 class Matching:
@@ -22,10 +24,11 @@ class Matching:
         self._all = sides
         have_headings = all(any(own.is_heading for own in side) for side in sides)
         have_bodies = all(any(_is_body(own) for own in side) for side in sides)
+        self._leads = _leading_questions(*sides) | _leading_questions(*sides[::-1])
         self._headings: Sides = ([], [])
         self._sides: Sides = ([], [])
         for side, sentences in enumerate(sides):
-            for own in sentences:
+            for own in (own for own in sentences if own not in self._leads):
                 if own.is_heading and have_headings and have_bodies and not own.copy:
                     self._headings[side].append(own)
                 elif own.role == "content" or (own.is_heading and have_headings):
@@ -54,7 +57,7 @@ class Matching:
         borrowed: set[Sentence] = set()
         for group in groups:
             contexts = [_context(group, side, owners) for side in (0, 1)]
-            asked = {own[0].answers for own in group.sentences if own}
+            asked = {sentence.answers for own in group.sentences for sentence in own}
             borrowed.update(
                 s for own in contexts for s in own if all(group.sentences) or s in asked
             )
@@ -78,7 +81,11 @@ class Matching:
 
     def _part(self, side: int, numbers: range) -> tuple[list[Sentence], Passage]:
         first, last = numbers.start, numbers.stop
-        passage = spaced(self._prose[side][first:last])
+        parts = self._prose[side][first:last]
+        for place, own in reversed(list(enumerate(self._sides[side][first:last]))):
+            if place and own.answers and own.answers in self._leads:
+                parts.insert(place, own.answers.passage)
+        passage = spaced(parts)
         if passage.text.endswith(",") and passage[-1:].span is None:
             passage = Passage.joined([passage[:-1], "."])
         return self._sides[side][first:last], passage
@@ -103,6 +110,18 @@ class Matching:
 def _spans(texts: list[str]) -> tuple[Span, ...]:
     starts = itertools.accumulate((len(text) + 1 for text in texts), initial=0)
     return tuple((start, start + len(text)) for start, text in zip(starts, texts, strict=False))
+
+
+def _leading_questions(own: list[Sentence], other: list[Sentence]) -> set[Sentence]:
+    """They can have no partner in a text that asks nothing, and are read with their answers."""
+    if any(_is_body(sentence) and sentence.text[-1] == "?" for sentence in other):
+        return set()
+    return {
+        question
+        for answer in filter(_is_body, own)
+        if (question := answer.answers) and _is_body(question) and not question.copy
+        if _OPEN_QUESTION.match(question.text) or re.match(_YES_OR_NO, answer.text)
+    }
 
 
 def _is_body(sentence: Sentence) -> bool:

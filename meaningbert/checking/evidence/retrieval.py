@@ -63,7 +63,7 @@ class Retrieval:
             mass = math.fsum(weights[word] * (_SHARED + (word in missing)) for word in shared)
             return mass / total + _NEAR * min(near[own], 2) / 2, -self._numbers[own]
 
-        chosen, room = [], _ROOM
+        chosen, room = list[Sentence](), _ROOM
         while candidates and worth(best := max(candidates, key=worth))[0] >= _WORTH_READING:
             candidates.remove(best)
             if (size := len(best.text.split())) <= room or (not chosen and size <= 2 * _ROOM):

@@ -156,7 +156,8 @@ def _add_the_rest(groups: list[ExplainedGroup], case: Case) -> None:
                 (other, n) for n, other in enumerate(spans) if other and span and other < span
             ]
             verdict = "context" if own.role == "content" else "framing"
-            group = ExplainedGroup(*((None, span) if side else (span, None)), 0.0, verdict)
+            source, rewrite = (None, span) if side else (span, None)
+            group = ExplainedGroup(source, rewrite, 0.0, verdict)
             groups.insert(max(before)[1] + 1 if before else 0, group)
 
 

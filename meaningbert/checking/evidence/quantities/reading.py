@@ -145,12 +145,15 @@ def _ratio(match: Match) -> Quantity | None:
     is_year = re.fullmatch(r"(?:1\d|20)\d\d", parts.get("bottom") or "") and " in " in match[0]
     if top is None or not bottom or top > bottom or (is_year and bottom % 1000):
         return None
+    is_bare = parts.get("part") and not parts["top"]
+    if is_bare and parts["part"].lower() not in ("half", "quarter"):
+        return None  # "the third year"
     if after := _unit_after(match.string, match.end(), r"(?: of)?(?: an?)? "):
         if not parts.get("part") and "/" not in match[0]:
             return None  # "4 in 24 hours"
         return Quantity(match.start(), after[1], (top / bottom,), after[0])
-    if parts.get("part") and not parts["top"] and parts["part"].lower() != "half":
-        return None  # "the third"
+    if is_bare and parts["part"].lower() != "half":
+        return None  # "the last quarter"
     is_count = parts.get("link") == "of"
     weak = bool(parts.get("part")) or (is_count and parts["top"].lower() == "one")
     return Quantity(
