@@ -36,7 +36,7 @@ def word_doubts(
 def side_features(reading: Reading) -> list[float]:
     features = [logit(reading.entailment / 100), logit(reading.contradiction / 100)]
     highest = sorted(reading.doubts, reverse=True)[:3] or [0.5]
-    return [*features, logit(highest[0]), sum(map(_logit, highest)) / len(highest)]
+    return [*features, logit(highest[0]), sum(map(logit, highest)) / len(highest)]
 
 
 def heading_features(readings: Readings) -> list[float]:
