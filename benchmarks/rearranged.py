@@ -3,8 +3,8 @@
 python benchmarks/rearranged.py benchmarks/rearranged/fitting.jsonl
 
 A language model wrote the documents and marked their faults. Each line has a source, a faithful
-rewrite, and that rewrite with three faults. fitting.jsonl has six `more_faults` as well, for
-recipes/heads.py. Nothing may be fitted or chosen on held_out.jsonl.
+rewrite, and that rewrite with three faults. fitting.jsonl has `more_faults` and `mix_ups` too,
+for recipes/heads.py. Nothing may be fitted or chosen on held_out.jsonl.
 """
 
 import argparse

@@ -40,7 +40,7 @@ from meaningbert.text.words import overlaps, split_words
 # These sets are strict, or noisy: it is 85 to 90 % on rewrites whose errors people marked.
 FAITHFUL_PASS = 0.74
 # So many groups of a faithful document may be in doubt, and such a share of its headings.
-FALSE_GROUPS, FALSE_HEADINGS = 0.4, 0.01
+FALSE_GROUPS, FALSE_HEADINGS = 0.3, 0.01
 FOLDS, HIDDEN, EPOCHS, DROPOUT, PENALTY = 3, 32, 3, 0.4, 0.1
 # Marked words are few, and a head is asked where the fault is once a row is in doubt.
 MARKED_WEIGHT, FAITHFUL_WEIGHT = 3.0, 0.4
@@ -235,7 +235,6 @@ def fit_documents(
         own = folds[group.document % FOLDS]
         paired, wider = (read_again(both, documents, own) for both in group.doubt[:2])
         doubt = group.doubt._replace(paired=paired, wider=wider)
-        doubt = doubt if own else doubt._replace(absent=([], []))
         sides = (side for side in (0, 1) if wider[side].passage)
         rows += [(group, side, document_features(risks, doubt, side)) for side in sides]
     # The sound side of a faulty group is neither, and what a faulty rewrite repeats counts once.
@@ -244,7 +243,7 @@ def fit_documents(
         for group, side, features in rows
         if group.faults[side].any() or not any(own.any() for own in group.faults)
     }
-    weights = np.append(*logistic(list(taught), list(taught.values()), 0.03))
+    weights = np.append(*logistic(list(taught), list(taught.values()), 0.3))
     groups: dict[int, float] = defaultdict(lambda: -np.inf)
     faults: dict[tuple[int, str, int], float] = defaultdict(lambda: -np.inf)
     for group, side, features in rows:

@@ -53,7 +53,7 @@ class Documents(NamedTuple):
 class Unfitted(Head):
     """A head that has yet to learn from documents."""
 
-    def settled(self, doubt: Doubt, edits: int) -> Opinion:
+    def settled(self, doubt: Doubt, edits: int, has_moved_literal: bool) -> Opinion:
         return self.opinion(doubt.wider, doubt.score)
 
     def heading_risk(self, readings: Readings) -> float:
@@ -109,14 +109,13 @@ def _versions(row: dict[str, Any]) -> Iterator[tuple[str, str, list[Fault]]]:
     def spans(text: str, words: str | None) -> list[Span]:
         return [(at := text.index(words), at + len(words))] if words else []
 
-    worse = row["faithful"]
-    for fault in row["more_faults"]:
-        worse = worse.replace(fault["old"], fault["new"])
-    for version, text, faults in (
-        ("faithful", row["faithful"], []),
-        ("faulty", row["faulty"], row["faults"]),
-        ("worse", worse, row["more_faults"]),
-    ):
+    versions = [("faithful", row["faithful"], []), ("faulty", row["faulty"], row["faults"])]
+    for name in ("more_faults", "mix_ups"):
+        text = row["faithful"]
+        for fault in row[name]:
+            text = text.replace(fault["old"], fault["new"])
+        versions.append((name, text, row[name]))
+    for version, text, faults in versions:
         marks = [(spans(row["source"], f["source"]), spans(text, f["rewrite"])) for f in faults]
         yield version, text, marks
 

@@ -66,9 +66,10 @@ def test_an_entry_lapses_with_the_text_that_it_relied_on(checked):
         "Keep dogs on a lead, please.",
     )
     write({"a.md": source, "b.md": source.replace(dogs, "")})
-    assert "Left out: “Dogs must" in checked("a.md", "b.md", "--accept-all").out
+    strict = "a.md", "b.md", "--max-risk", "0"  # by default the later sentence settles the doubt
+    assert "Left out: “Dogs must" in checked(*strict, "--accept-all").out
     write({"b.md": source.replace(dogs, "").replace(elsewhere, "")})
-    assert re.search(r"dropped: Left out: “Dogs must", checked("a.md", "b.md").out)
+    assert re.search(r"dropped: Left out: “Dogs must", checked(*strict).out)
 
 
 def test_accepting_erases_nothing_and_a_folders_entries_hold_for_a_file_alone(checked):

@@ -228,10 +228,8 @@ def test_odd_text_is_judged(bundled, nli):
         "Go on. " + "\n" * 15000 + "Stop.",
         "---",
     ]
-    assert (
-        check(texts, [f"{text} No 7." for text in texts], bundled, nli_model=nli).passed
-        == [False] * 4
-    )
+    result = check(texts, [f"{text} No 7." for text in texts], bundled, nli_model=nli)
+    assert all(0.5 < risk <= 1 for risk in result.risks)
 
 
 def test_the_command_takes_a_path_after_a_list_and_tries_its_outputs_first(cli, judges):

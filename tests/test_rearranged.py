@@ -87,6 +87,14 @@ def test_a_fact_may_move_to_another_sentence_but_not_go():
 
 
 @default_model
+def test_words_that_are_still_nearby_do_not_settle_a_mix_up():
+    texts = "Send forms to the {}. Send complaints to the {}.", "Call {} for help. Never call {}."
+    words = ("bursar", "dean"), ("555-010-0199", "the office")
+    sides = [[t.format(*w[::step]) for t, w in zip(texts, words, strict=True)] for step in (1, -1)]
+    assert check(*sides).passed == [False, False]
+
+
+@default_model
 def test_a_question_that_leads_its_answer_is_context():
     asked = LEAVE.replace("Leave may be taken in half days.", "Can I take half days? Yes, you can.")
     assert check([LEAVE] * 2, [asked, asked.replace("Yes, you can", "No")]).passed == [True, False]

@@ -125,7 +125,10 @@ def test_documents_and_the_service_keep_their_calls_and_keys(cli):
     [
         ("folders", ["old", "new"]),
         ("pair", ["--text", *third_surface.PAIR]),
-        ("word", [DOCUMENTS / "before.docx", DOCUMENTS / "after.pdf", "--max-risk", "1"]),
+        (
+            "word",
+            [DOCUMENTS / "before.docx", DOCUMENTS / "after.pdf", "--allow", "dropped,certainty"],
+        ),
     ],
 )
 @pytest.mark.slow

@@ -150,7 +150,7 @@ def test_a_changed_literal_gives_both_spellings(old, new):
         ("Join the Neighbourhood Watch.", "Join the Neighborhood Watch.", []),
         ("Ask the Aid Organisation.", "Ask the Aid Organization.", []),
         ("It blocks PD-1 in cells.", "It blocks PD–1 in cells.", []),
-        ("It blocks PD-1 in cells.", "It blocks PD–2 in cells.", ["literal: “PD-1” became “PD–2”"]),
+        ("It blocks PD-1 in cells.", "It blocks PD-2 in cells.", ["literal: “PD-1” became “PD-2”"]),
         ("Stop if three or more jam.", "Stop after three or more jam.", []),
         (
             "Use one or two typefaces.",

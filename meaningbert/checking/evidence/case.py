@@ -40,14 +40,12 @@ Readings = tuple[Reading, Reading]
 class Doubt(NamedTuple):
     """A group's sides, read against their partners and then against the wider text.
 
-    A side with no partner has only the second, and then there is no `score`. `absent` says of each
-    word whether the whole other text lacks it.
+    A side with no partner has only the second, and then there is no `score`.
     """
 
     paired: Readings
     wider: Readings
     score: float | None
-    absent: tuple[list[bool], list[bool]]
 
 
 class Opinion(NamedTuple):

@@ -60,12 +60,9 @@ def still_doubted(doubt: Doubt) -> Readings:
 
 
 def document_features(weights: dict[str, np.ndarray], doubt: Doubt, side: int) -> list[float]:
-    """Of one side: both of its readings, the other side's, and its words that are nowhere."""
+    """Of one side: its reading against the wider text, and what both readings leave in doubt."""
     is_lone, still = doubt.score is None, still_doubted(doubt)
-    own = still[side]
-    absent = [d for d, is_absent in zip(own.doubts, doubt.absent[side], strict=True) if is_absent]
-    features = [*side_features(doubt.wider[side]), *side_features(own), is_lone, side]
-    features += [math.log(0.1 + sum(absent)), math.log(1 + len(own.passage.text))]
+    features = [*side_features(doubt.wider[side]), *side_features(still[side]), is_lone, side]
     if doubt.score is None:
         return features + [0.0] * 6
     as_pair = logit(pair_risk(weights, doubt.paired, doubt.score))

@@ -78,19 +78,22 @@ class Head:
             risk = pair_risk(self._weights, readings, score)
         return Opinion(readings, score or 0.0, risk, (one, other))
 
-    def settled(self, doubt: Doubt, edits: int) -> Opinion:
+    def settled(self, doubt: Doubt, edits: int, has_moved_literal: bool) -> Opinion:
         """The more of a text was rewritten, the less a partner is to be trusted.
 
         So the risk passes by degrees from the regressions for a pair to the one for documents.
+        An NLI model takes a link or a phone number anywhere nearby for the right one.
         """
         readings = self._less_doubted(doubt)
         as_pair = self.opinion(readings, doubt.score)
         share = float(np.interp(edits, _REARRANGED, (0, 1)))
         share *= float(np.interp(shared_words(doubt.wider), _NEAR_COPY, (1, 0)))
-        if doubt.score is not None:  # a partner that the rest makes up for was not the whole match
+        if doubt.score is not None and not has_moved_literal:
+            # If the rest bears out both sides, the partner was only a part of the match.
             both = zip(readings, doubt.paired, strict=True)
             gain = max(new.entailment - old.entailment for new, old in both)
-            share = max(share, float(np.interp(gain, (50, 100), (0, 1))))
+            least = min(gain, *(reading.entailment for reading in readings))
+            share = max(share, float(np.interp(least, (50, 100), (0, 1))))
         if not share:
             return as_pair
         weights = self._weights["document.weights"]

@@ -96,13 +96,10 @@ class Judges:
             unread = Reading(texts[group][0], 0.0, 0.0), Reading(texts[group][1], 0.0, 0.0)
             paired = group.opinion.readings if group.opinion else unread
             again = wider.get((group, 0), paired[0]), wider.get((group, 1), paired[1])
-            old, fresh = (
-                [searches[cases[group]].absent(own.passage.text[a:b], n) for a, b in own.words]
-                for n, own in enumerate(again)
-            )
             score = group.opinion.score if group.opinion else None
-            group.doubt = Doubt(paired, again, score, (old, fresh))
-            group.opinion = self.head.settled(group.doubt, edits[cases[group]])
+            group.doubt = Doubt(paired, again, score)
+            has_moved = bool(group.arrived_elsewhere)
+            group.opinion = self.head.settled(group.doubt, edits[cases[group]], has_moved)
 
     def _read_under_other_headings(self, cases: list[Case]) -> None:
         moved = [own for case in cases for own in rehoused(case)]

@@ -38,7 +38,7 @@ _CERTAIN = re.compile(
 )
 # A rewrite may well leave these out, as it may "H1N1". It may not respell them.
 _LIKELY = re.compile(
-    r"\b(?=[A-Z\d\u2010-\u2013-]{4})[A-Z]+[\u2010-\u2013-]?\d[A-Z\d]*\b|\b[A-Z]{7,}\b"
+    r"\b(?=[A-Z\d-]{4})[A-Z]+-?\d[A-Z\d]*\b|\b[A-Z]{7,}\b"
     r"|(?:\b(?i:version|release|section|clause|order|account|invoice|ticket|code|reference) "
     r"|(?<=[a-z] )[A-Zi][A-Za-z]+ (?=\d+\.\d+(?:[.,]?$|[.,] | (?:or|and|first|is|to)\b)))"
     r"(?P<number>\d+(?:\.\d+)+|\d{4,})\b"

@@ -44,10 +44,6 @@ class Retrieval:
         kept = (t for own, t in texts.items() if t and (own in theirs or t[:-1] not in partner))
         return " ".join(kept)
 
-    def absent(self, word: str, side: int) -> bool:
-        """Whether the whole of the other text lacks this word."""
-        return any(own not in self._holders[1 - side] for own in stems(word) - FUNCTION_WORDS)
-
     def _best(self, group: Evidence, side: int) -> list[Sentence]:
         holders, theirs = self._holders[1 - side], group.sentences[1 - side]
         words = stems(group.texts[side].text) - FUNCTION_WORDS

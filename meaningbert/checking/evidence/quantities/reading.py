@@ -55,9 +55,10 @@ def find_quantities(text: str, without: Iterable[Span] = ()) -> list[Quantity]:
 
 def with_its_range(span: Span, text: str) -> Span:
     """Both ends of "one or two" and "5 to 10 mg"."""
-    for low, high in itertools.pairwise(own.span for own in find_quantities(text)):
-        if span in (low, high) and re.fullmatch(r" ?[-–] ?| to | or ", text[low[1] : high[0]]):
-            return low[0], high[1]
+    for low, high in itertools.pairwise(find_quantities(text)):
+        is_linked = re.fullmatch(r" ?[-–] ?| to | or ", text[low.span[1] : high.span[0]])
+        if span in (low.span, high.span) and is_linked and low.dimension in ("", high.dimension):
+            return low.span[0], high.span[1]
     return span
 
 
