@@ -39,9 +39,9 @@ def test_rows(data: Path, name: str, most: int) -> list[dict[str, str]]:
     return [row for label in labels for row in [r for r in rows if r["label"] == label][:most]]
 
 
-def measure(data: Path, saved: Path, model: str, baselines: bool) -> tuple[list[Record], float]:
+def measure(data: Path, saved: Path, model: str, dtype: str, baselines: bool) -> tuple[list[Record], float]:
     records = list(map(json.loads, saved.read_text().splitlines())) if saved.exists() else []
-    scorer = MeaningBERTScorer(model, progress=False)
+    scorer = MeaningBERTScorer(model, dtype=dtype, progress=False)
     checker, nli = load_checker(scorer, policy=Policy(max_risk=0)), nli_for(scorer)
     semscore = SemScoreScorer(progress=False)
     sets = (SENTENCES | PARAGRAPHS).items()
@@ -93,8 +93,8 @@ def figures(records: list[Record], default: float) -> dict[str, float]:
     return found
 
 
-def main(data: Path, saved: Path, model: str, no_baselines: bool) -> None:
-    records, default = measure(data, saved, model, not no_baselines)
+def main(data: Path, saved: Path, model: str, dtype: str, no_baselines: bool) -> None:
+    records, default = measure(data, saved, model, dtype, not no_baselines)
     sets = {
         n: figures([r for r in records if r["set"] == n], default) for n in SENTENCES | PARAGRAPHS
     }
@@ -109,6 +109,7 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("saved", type=Path)
     parser.add_argument("--model", default="open-large-2")
+    parser.add_argument("--dtype", default="float32")
     parser.add_argument("--no-baselines", action="store_true")
     warnings.simplefilter("ignore")
     main(**vars(parser.parse_args()))

@@ -41,6 +41,8 @@ from meaningbert.text.words import overlaps, split_words
 FAITHFUL_PASS = 0.74
 # So many groups of a faithful document may be in doubt, and such a share of its headings.
 FALSE_GROUPS, FALSE_HEADINGS = 0.3, 0.01
+# A weaker backbone gets more false findings rather than miss more faults than this allows.
+LEAST_FOUND = 0.75
 FOLDS, HIDDEN, EPOCHS, DROPOUT, PENALTY = 3, 32, 3, 0.4, 0.1
 # Marked words are few, and a head is asked where the fault is once a row is in doubt.
 MARKED_WEIGHT, FAITHFUL_WEIGHT = 3.0, 0.4
@@ -254,7 +256,9 @@ def fit_documents(
             faults[key] = max(faults[key], logit)
     count = len({group.document for group in documents.groups})
     cut = sorted(groups.values(), reverse=True)[int(FALSE_GROUPS * count)]
-    print(f"documents: {np.mean(np.array([*faults.values()]) > cut):.3f} of {len(faults)} faults")
+    cut = min(cut, float(np.quantile([*faults.values()], 1 - LEAST_FOUND)))
+    found, false = (np.array([*own.values()]) > cut for own in (faults, groups))
+    print(f"documents: {found.mean():.3f} of {len(found)} faults, {false.sum() / count:.1f} false")
     weights[-1] += np.log(limit / (1 - limit)) - cut
     return {"document.weights": weights}
 

@@ -22,7 +22,8 @@ def register(commands: Any) -> None:
     add("--resamples", type=int, default=1000, help="default: %(default)s")
     add("--seed", type=int, default=0)
     add("--json", action="store_true")
-    add("--check", action="store_true", help="measure `check` instead, and suggest a --max-risk")
+    text = "measure `check` instead, by default with open-large-2, and suggest a --max-risk"
+    add("--check", action="store_true", help=text)
     add_policy_flags(parser.add_argument_group("with --check"))
     add_column_flags(parser, labelled=True)
     add_model_flags(parser, several="--models")
