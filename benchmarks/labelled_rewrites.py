@@ -39,7 +39,9 @@ def test_rows(data: Path, name: str, most: int) -> list[dict[str, str]]:
     return [row for label in labels for row in [r for r in rows if r["label"] == label][:most]]
 
 
-def measure(data: Path, saved: Path, model: str, dtype: str, baselines: bool) -> tuple[list[Record], float]:
+def measure(
+    data: Path, saved: Path, model: str, dtype: str, baselines: bool
+) -> tuple[list[Record], float]:
     records = list(map(json.loads, saved.read_text().splitlines())) if saved.exists() else []
     scorer = MeaningBERTScorer(model, dtype=dtype, progress=False)
     checker, nli = load_checker(scorer, policy=Policy(max_risk=0)), nli_for(scorer)
