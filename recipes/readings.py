@@ -109,7 +109,8 @@ def _versions(row: dict[str, Any]) -> Iterator[tuple[str, str, list[Fault]]]:
     def spans(text: str, words: str | None) -> list[Span]:
         return [(at := text.index(words), at + len(words))] if words else []
 
-    versions = [("faithful", row["faithful"], []), ("faulty", row["faulty"], row["faults"])]
+    versions = [("faulty", row["faulty"], row["faults"])]
+    yield "faithful", row["faithful"], []
     for name in ("more_faults", "mix_ups"):
         text = row["faithful"]
         for fault in row[name]:
