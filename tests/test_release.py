@@ -21,6 +21,8 @@ SECOND_FIXTURES = FIXTURES.with_name("2f13788")
 SECOND = json.loads((SECOND_FIXTURES / "expected.json").read_text())
 THIRD_FIXTURES = FIXTURES.with_name("a471f83")
 THIRD = json.loads((THIRD_FIXTURES / "expected.json").read_text())
+# That file has only the findings that were sure at its release.
+OTHER_KINDS = "added,certainty,dropped"
 DOCUMENTS = Path(__file__).with_name("documents")
 LATER_FIELDS = r"\|(aligner|judge|judge_head|nrefs|against):\w+"
 # The default reads passages now, which leaves the score of a pair that fits as it was.
@@ -127,7 +129,7 @@ def test_documents_and_the_service_keep_their_calls_and_keys(cli):
         ("pair", ["--text", *third_surface.PAIR]),
         (
             "word",
-            [DOCUMENTS / "before.docx", DOCUMENTS / "after.pdf", "--allow", "dropped,certainty"],
+            [DOCUMENTS / "before.docx", DOCUMENTS / "after.pdf", "--allow", OTHER_KINDS],
         ),
     ],
 )
